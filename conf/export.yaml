@@ -1,0 +1,5 @@
+# Write patterns, masks or a deployable model.
+defaults:
+  - job
+  - from_run
+  - _self_

@@ -1,0 +1,2 @@
+# No device, for a model that only learns from files.
+_target_: rawsense.system.Hardware

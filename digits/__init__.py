@@ -1,0 +1,1 @@
+"""Handwritten and seven-segment digits in video."""

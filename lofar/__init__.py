@@ -1,0 +1,1 @@
+"""Underwater targets from LOFAR spectrograms."""

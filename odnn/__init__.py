@@ -1,0 +1,1 @@
+"""Diffractive optical networks."""

@@ -1,0 +1,1 @@
+"""An experiment runner for recognising things straight from a sensor's signal."""

@@ -1,0 +1,1 @@
+"""What a job is, the process that it runs in, and the work of each verb."""

@@ -1,0 +1,1 @@
+"""Reports and tables, made from result files alone."""

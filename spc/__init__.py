@@ -1,0 +1,1 @@
+"""Single-pixel classification of fast-moving objects."""
