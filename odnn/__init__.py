@@ -1,1 +1,5 @@
 """Diffractive optical networks."""
+
+from odnn.propagation import propagate
+
+__all__ = ["propagate"]
