@@ -1,0 +1,50 @@
+"""From a reading for each frame to one report for each state of the board."""
+
+from collections import deque
+
+import numpy as np
+
+from digits.board.reading import Reading, interpret
+from digits.settings import Reader
+
+PATIENCE = 5  # times the usual votes, for a state that is nearly the last one
+
+
+def differences(a: Reading, b: Reading) -> tuple[int, int]:
+    """How many places of the password differ, and how many cells."""
+    password, grid = (sum(map(str.__ne__, *pair)) for pair in ((a.password, b.password), (a.grid, b.grid)))
+    return password, grid
+
+
+def resemble(a: Reading, b: Reading) -> bool:
+    """Whether blur or a laser's dot could explain the difference. A new grid moves most of its digits."""
+    password, grid = differences(a, b)
+    return password <= 2 and grid <= 3
+
+
+class Voter:
+    """Pools the evidence of frames that resemble each other, and reports a state once `reader.votes` agree on it."""
+
+    def __init__(self, reader: Reader) -> None:
+        self.reader = reader
+        self.recent: deque[Reading] = deque(maxlen=PATIENCE * reader.votes)
+        self.state: Reading | None = None
+
+    def add(self, reading: Reading | None) -> Reading | None:
+        """The new state that this frame settles, if any."""
+        if reading is None or not reading.whole:
+            return None
+        if self.recent and not resemble(reading, self.recent[-1]):
+            self.recent.clear()
+        self.recent.append(reading)
+        if self.state and not any(differences(reading, self.state)):
+            return None
+        scores = np.mean([each.scores for each in self.recent], axis=0)
+        scores -= np.logaddexp.reduce(scores, axis=1, keepdims=True)
+        pooled = interpret(scores, reading.board, reading.layout, self.reader)
+        needed = self.reader.votes * (PATIENCE if self.state and resemble(pooled, self.state) else 1)
+        votes = sum(not any(differences(each, pooled)) for each in self.recent)
+        if not pooled.whole or votes < needed or (self.state and not any(differences(pooled, self.state))):
+            return None
+        self.state = pooled
+        return pooled

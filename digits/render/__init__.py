@@ -1,0 +1,1 @@
+"""Simulated pictures: display digits, handwriting through a camera, and whole boards."""
