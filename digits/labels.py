@@ -25,7 +25,7 @@ class State(NamedTuple):
 
 
 def _digits(text: str, count: int, path: Path) -> str:
-    digits = "" if text.lower() == "none" else re.sub(r"[\s/']", "", text)
+    digits = "" if text.lower() == "none" else re.sub(r"[\s/']|\.0$", "", text)
     if digits and not re.fullmatch(f"[0-9]{{{count}}}", digits):
         raise UserError(f"{path}: expected {count} digits or none, and found {text[:40]!r}. Save the column as text.")
     return digits

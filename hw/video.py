@@ -6,6 +6,7 @@ Raw 720p is 83 MB a second, so a recording holds each frame as a JPEG picture be
 import math
 import struct
 from collections.abc import Callable, Generator, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -42,6 +43,15 @@ def _packed(seconds: float, picture: np.ndarray) -> np.ndarray:
     return np.concatenate([np.frombuffer(HEADER.pack(len(jpeg), seconds), np.uint8), jpeg.ravel()])
 
 
+def _read_ahead(blocks: Generator[Block, None, None]) -> Generator[Block, None, None]:
+    """Decode the next frame on another core while this one is being used."""
+    with closing(blocks), ThreadPoolExecutor(1) as pool:
+        coming = pool.submit(next, blocks, None)
+        while (block := coming.result()) is not None:
+            coming = pool.submit(next, blocks, None)
+            yield block
+
+
 def frame_source(
     shots: Callable[[], Shots], attrs: dict, *, record: bool, duration: float | None = None, live: bool = False
 ) -> Source:
@@ -56,7 +66,12 @@ def frame_source(
                 yield Frame(samples, seconds + 1 / attrs["rate"], picture=picture, time=seconds)
 
     attrs["encoding"] = ENCODING
-    return Source(blocks, attrs, live, BYTES_PER_PIXEL * attrs["width"] * attrs["height"] * attrs["rate"])
+    return Source(
+        blocks if live else lambda: _read_ahead(blocks()),
+        attrs,
+        live,
+        BYTES_PER_PIXEL * attrs["width"] * attrs["height"] * attrs["rate"],
+    )
 
 
 def _described(capture: cv2.VideoCapture) -> dict:

@@ -58,11 +58,27 @@ def _blobs(mask: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return table[:, 1:3], table[:, 3:].reshape(-1, 2, 2)
 
 
+def _depths(covariances: np.ndarray) -> np.ndarray:
+    """In proportion to each blob's distance: on a plane, equal cells look smaller by its third power."""
+    return np.linalg.det(covariances) ** (-1 / 6)
+
+
+def _homography(points: np.ndarray, pixels: np.ndarray, depths: np.ndarray) -> np.ndarray:
+    """From a few cells' places on the board. With their depths it is linear, and three of them are enough."""
+    if len(points) >= 8 and (exact := cv2.findHomography(points, pixels)[0]) is not None:
+        return exact
+    (x, y), ones = pixels.mean(axis=0), np.ones(len(points))
+    seen = np.column_stack([pixels - (x, y), ones]) * (depths / depths.mean())[:, None]
+    centred = np.linalg.lstsq(np.column_stack([points, ones]), seen, rcond=None)[0].T
+    return np.array([[1, 0, x], [0, 1, y], [0, 0, 1]]) @ centred
+
+
 def _lattices(centres: np.ndarray, covariances: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """For each blob with a neighbour beside it and one above or below: the blobs on that lattice, and their places."""
-    offsets = centres[None] - centres[:, None]
-    sizes = np.log(np.linalg.det(covariances)) / 2
-    alike = np.abs(sizes[None] - sizes[:, None]) < 0.55
+    depths = _depths(covariances)
+    farther = depths[None] / depths[:, None]
+    offsets = (centres[None] - centres[:, None]) * farther[..., None]  # as they would be without perspective
+    alike = np.abs(np.log(farther)) < 0.22
     distances = np.sqrt(np.sum(offsets @ np.linalg.inv(covariances) * offsets, axis=2))
     misfit = np.where(alike, np.abs(np.log(distances / SPACING + 1e-9)), 9)
     level = np.abs(offsets[..., 0]) > np.abs(offsets[..., 1])
@@ -74,7 +90,7 @@ def _lattices(centres: np.ndarray, covariances: np.ndarray) -> Iterator[tuple[np
             continue
         places = offsets[blob] @ np.linalg.inv(basis)
         near = (np.abs(places - places.round()) < 0.27) & (np.abs(places) < 2.5)
-        members = np.flatnonzero(near.all(axis=1) & (np.abs(sizes - sizes[blob]) < 0.8))
+        members = np.flatnonzero(near.all(axis=1) & (np.abs(np.log(farther[blob])) < 0.33))
         yield members, places[members].round()
 
 
@@ -82,18 +98,13 @@ def _guesses(centres: np.ndarray, covariances: np.ndarray) -> list[np.ndarray]:
     """Homographies of the 3 x 3 windows that hold most blobs."""
     windows = {}
     for members, places in _lattices(centres, covariances) if len(centres) >= 4 else ():
-        for middle in PLACES:
-            if (inside := (np.abs(places - middle) <= 1).all(axis=1)).sum() >= 4:
-                windows[members[inside].tobytes(), (places - middle)[inside].tobytes()] = (
-                    (places - middle)[inside] * PITCH,
-                    centres[members[inside]],
-                )
-    guesses = []
-    for points, pixels in sorted(windows.values(), key=lambda window: -len(window[0]))[:GUESSES]:
-        affine = np.linalg.lstsq(np.column_stack([points, np.ones(len(points))]), pixels, rcond=None)[0]
-        full = cv2.findHomography(points, pixels)[0] if len(points) >= 7 else None
-        guesses.append(np.vstack([affine.T, [0, 0, 1]]) if full is None else full)
-    return guesses
+        moved = places - PLACES[:, None]
+        inside = (np.abs(moved) <= 1).all(axis=2)
+        for window in np.flatnonzero(inside.sum(axis=1) >= 4):
+            blobs, points = members[inside[window]], moved[window, inside[window]] * PITCH + 0.0
+            windows[blobs.tobytes(), points.tobytes()] = blobs, points
+    best = sorted(windows.values(), key=lambda window: -len(window[0]))[:GUESSES]
+    return [_homography(points, centres[blobs], _depths(covariances[blobs])) for blobs, points in best]
 
 
 def search(frame: np.ndarray, how: Search) -> Iterator[Board]:

@@ -4,7 +4,7 @@ from collections import deque
 
 import numpy as np
 
-from digits.board.reading import Reading, interpret
+from digits.board.reading import CLEAR, Reading, interpret
 from digits.settings import Reader
 
 PATIENCE = 5  # times the usual votes, for a state that is nearly the last one
@@ -42,9 +42,19 @@ class Voter:
         scores = np.mean([each.scores for each in self.recent], axis=0)
         scores -= np.logaddexp.reduce(scores, axis=1, keepdims=True)
         pooled = interpret(scores, reading.board, reading.layout, self.reader)
-        needed = self.reader.votes * (PATIENCE if self.state and resemble(pooled, self.state) else 1)
         votes = sum(not any(differences(each, pooled)) for each in self.recent)
-        if not pooled.whole or votes < needed or (self.state and not any(differences(pooled, self.state))):
+        if (
+            not pooled.whole
+            or votes < self._needed(pooled)
+            or (self.state and not any(differences(pooled, self.state)))
+        ):
             return None
         self.state = pooled
         return pooled
+
+    def _needed(self, pooled: Reading) -> int:
+        if self.state and resemble(pooled, self.state):
+            return PATIENCE * self.reader.votes
+        # A shot's recoil smears the display for a few frames on end, and they agree on the same mistake.
+        clear = pooled.scores[9:].max(axis=1).min() >= np.log(CLEAR)
+        return self.reader.votes * (1 if clear else 2)

@@ -31,7 +31,7 @@ def test_activations_need_five_in_a_row():
 
 
 def test_labels_find_their_files(tmp_path):
-    text = "\ufeffBoards\n\nFile;Password;Grid\nframes\\a.png;12345;123 456 789\nb.png;None;\nc.png;12345;\n"
+    text = "\ufeffBoards\n\nFile;Password;Grid\nframes\\a.png;12345;123 456 789\nb.png;None;\nc.png;12345.0;\n"
     (path := tmp_path / "labels.csv").write_text(text, encoding="utf-8")
     files = [tmp_path / "frames" / name for name in ("a.png", "b.png", "d.png")]
     assert labels_by_file(path, files, [file.name for file in files]) == [[A], [State("", "")], []]
