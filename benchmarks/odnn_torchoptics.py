@@ -88,7 +88,7 @@ def agreement(data):
     print(f"detector shares of a whole network, theirs in float32: differ by {abs(first - second).max():.1e}")
     torchoptics.set_default_dtype(torch.float64)
     field = np.exp(2j * np.pi * np.random.default_rng(0).random((96, 128)))
-    right = torchoptics.Field(field, wavelength=632.8e-9, spacing=8e-6).propagate_to_z(0.041).data.numpy()
+    right = torchoptics.Field(torch.tensor(field), wavelength=632.8e-9, spacing=8e-6).propagate_to_z(0.041).data.numpy()
     ours = propagate(field, wavelength=632.8e-9, pitch=8e-6, distance=0.041)
     print(f"one hop in float64: relative difference {np.linalg.norm(ours - right) / np.linalg.norm(right):.1e}")
 
@@ -115,7 +115,7 @@ def throughput(data):
 
 
 def terahertz(data):
-    _rates(TERAHERTZ, data, [8], [4, 8, 16, 32])
+    _rates(TERAHERTZ, data, [4, 16], [4, 8, 16, 32])
 
 
 def _time_to_target(kind, data, size, rate, lengths):

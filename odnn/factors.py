@@ -52,9 +52,10 @@ def factorise(design: Design, tolerance: float) -> tuple[Factors, float] | None:
 
     # Fresnel's kernel leaves a Fourier matrix, whose eigenvectors are real: G is diagonal.
     fourier = np.exp(-2j * bend * np.outer(x, x)) * np.sqrt(bend / np.pi) * design.pitch
-    values, vectors = np.linalg.eigh(fourier.real + fourier.imag)
-    basis = vectors[:, _strongest(abs(values))]
-    fresnel = Factors(chirp, basis, np.sum(basis * (fourier @ basis), axis=0))
+    _, vectors = np.linalg.eigh(fourier.real + fourier.imag / np.e)  # unequal weights part eigenvalues 1 and i
+    values = np.sum(vectors * (fourier @ vectors), axis=0)
+    kept = _strongest(abs(values))
+    fresnel = Factors(chirp, vectors[:, kept], values[kept])
     if (error := fresnel.error(response)) <= tolerance:
         return fresnel, error
 
@@ -65,6 +66,25 @@ def factorise(design: Design, tolerance: float) -> tuple[Factors, float] | None:
     basis = vectors[:, _strongest(values)]
     axial = Factors(chirp, basis, basis.T @ plain @ basis)
     return (axial, error) if (error := axial.error(response)) <= tolerance else None
+
+
+def quadrature(factors: Factors, tolerance: float) -> tuple[np.ndarray, np.ndarray]:
+    """Rows R and weights W, (size, rows), with P^T diag(t) P = P[R]^T diag(W^T t) P[R] for any line t of a plate.
+
+    Products of two basis columns are band-limited, so fewer points than neurons integrate them. The relative
+    error, between the hops on both sides, is at most `tolerance`.
+    """
+    from scipy.linalg import qr, solve_triangular
+
+    size = len(factors.basis)
+    weighted = factors.basis * np.linalg.norm(factors.spread, axis=0)
+    values, vectors = np.linalg.eigh((weighted @ weighted.T) ** 2)  # the Gram matrix of all products
+    triangle, order = qr((vectors * np.sqrt(values.clip(0))).T, mode="r", pivoting=True)
+    left = np.cumsum(np.sum(triangle**2, axis=1)[::-1])[::-1]
+    count = -(-np.sum(left > tolerance**2 * left[0]) // 8) * 8
+    if count >= size:
+        return np.arange(size), np.eye(size)
+    return order[:count], solve_triangular(triangle[:count, :count], triangle[:count]).T[np.argsort(order)]
 
 
 def detector_modes(design: Design, factors: Factors, tolerance: float) -> np.ndarray:

@@ -9,7 +9,7 @@ import numpy as np
 from keras import ops
 
 from odnn.design import Design
-from odnn.factors import Factors, detector_modes
+from odnn.factors import Factors, detector_modes, quadrature
 from odnn.propagation import transfer_function
 
 Pair = tuple[Any, Any]
@@ -41,19 +41,22 @@ def _sandwich(fields: Pair, matrix: np.ndarray) -> Pair:
     return times(times(fields, pair(matrix), _down), pair(matrix), _across)
 
 
+def _expand(light: Pair, basis: np.ndarray) -> Pair:
+    real, imaginary = (_across(_down(part, basis), basis) for part in light)
+    return real, imaginary
+
+
 class Separable:
     """The paraxial routes of `odnn.factors`."""
 
     def __init__(self, design: Design, factors: Factors, tolerance: float) -> None:
         self.factors, self.basis = factors, factors.basis.astype(np.float32)
         self.entry = factors.spread.T @ (factors.chirp[:, None] * design.placement())
+        rows, weights = quadrature(factors, tolerance / 10)
+        self.coarse, self.gather = self.basis[rows], weights.T * factors.chirp**2
         modes = detector_modes(design, factors, tolerance)
         self.detectors, self.modes = len(modes), modes.shape[0] * modes.shape[1]
         self.start = pair(modes.reshape(-1, *modes.shape[2:]).swapaxes(0, 1))
-
-    def _expand(self, light: Pair) -> Pair:
-        real, imaginary = (_across(_down(part, self.basis), self.basis) for part in light)
-        return real, imaginary
 
     def _hop(self, light: Pair) -> Pair:
         core = self.factors.core
@@ -61,11 +64,11 @@ class Separable:
 
     def _through(self, light: Pair, plates: Pair, order: Any) -> Pair:
         """From the coefficients that reach the first plate of `order` to those that leave its last."""
-        plates = times(plates, pair(np.outer(self.factors.chirp, self.factors.chirp) ** 2))
+        plates = _sandwich((ops.swapaxes(plates[0], 0, 1), ops.swapaxes(plates[1], 0, 1)), self.gather)
         for step, index in enumerate(order):
-            plate = plates[0][index][:, None], plates[1][index][:, None]
-            behind = times(self._expand(self._hop(light) if step else light), plate)
-            real, imaginary = (_down(_across(part, self.basis.T), self.basis.T) for part in behind)
+            plate = plates[0][:, index : index + 1], plates[1][:, index : index + 1]
+            behind = times(_expand(self._hop(light) if step else light, self.coarse), plate)
+            real, imaginary = (_down(_across(part, self.coarse.T), self.coarse.T) for part in behind)
             light = real, imaginary
         return light
 
@@ -73,7 +76,7 @@ class Separable:
         """The intensity on the detector plane, (objects, size, size)."""
         real, imaginary = (None if part is None else ops.swapaxes(part, 0, 1) for part in objects)
         light = self._through(_sandwich((real, imaginary), self.entry), plates, range(plates[0].shape[0]))
-        real, imaginary = self._expand(self._hop(light))
+        real, imaginary = _expand(self._hop(light), self.basis)
         return ops.swapaxes(real * real + imaginary * imaginary, 0, 1)
 
     def powers(self, objects: Pair, plates: Pair) -> Any:
@@ -96,11 +99,13 @@ class General:
         self.transfer = pair(transfer / transfer.size)
 
     def _hop(self, light: Pair) -> Pair:
-        extra = len(self.transfer[0]) - self.size
-        padded = [ops.pad(part, ((0, 0), (0, extra), (0, extra))) for part in light]
-        real, imaginary = times(ops.fft2(padded), self.transfer)
-        imaginary, real = ops.fft2((imaginary, real))  # swapping the parts inverts the transform
-        return real[:, : self.size, : self.size], imaginary[:, : self.size, : self.size]
+        """An axis at a time, so that rows of padding are never transformed. Swapping the parts inverts an FFT."""
+        padding = (0, 0), (0, 0), (0, len(self.transfer[0]) - self.size)
+        half = ops.fft([ops.pad(part, padding) for part in light])
+        real, imaginary = times(ops.fft([ops.pad(ops.swapaxes(part, 1, 2), padding) for part in half]), self.transfer)
+        half = ops.fft((imaginary, real))
+        imaginary, real = ops.fft([ops.swapaxes(part[..., : self.size], 1, 2) for part in half])
+        return real[..., : self.size], imaginary[..., : self.size]
 
     def plane(self, objects: Pair, plates: Pair) -> Any:
         parts = (ops.zeros_like(objects[0]) if part is None else part for part in objects)

@@ -7,7 +7,7 @@ import pytest
 import tensorflow as tf
 
 from odnn.design import Design, class_scores, quantised
-from odnn.factors import factorise
+from odnn.factors import factorise, quadrature
 from odnn.layers import Jitter, Optics, Readout, labelled_error
 from odnn.network import Stack
 from odnn.routes import General, Separable
@@ -54,8 +54,12 @@ def test_gradients_match_finite_differences_of_the_exact_network(network, pictur
 def test_the_short_cut_is_bounded_at_the_papers_geometry():
     design = Design(632.8e-9, 8e-6, 0.041, 128, 3, 28, 1, "amplitude", 10, 6, False)
     factors, error = factorise(design, 0.03)
-    assert factors.basis.shape == (128, 48) and error < 0.006
+    assert factors.basis.shape == (128, 48) and factors.core.ndim == 1 and error < 0.01
     assert factorise(design, 1e-5) is None
+    rows, weights = quadrature(factors, 0.003)
+    line, hop = np.exp(2j * np.pi * np.random.default_rng(0).random(128)), factors.spread
+    ours, right = (hop[rows].T * (line @ weights)) @ hop[rows], (hop.T * line) @ hop
+    assert len(rows) < 100 and np.linalg.norm(ours - right) < 0.003 * np.linalg.norm(right)
 
 
 def test_the_papers_loss_is_the_squared_error_over_the_plane(network, pictures):
