@@ -136,8 +136,8 @@ def _time_to_target(kind, data, size, rate, lengths):
 
 
 def target(data):
-    ours = _time_to_target(Ours, data, 256, 0.5, [16_000, 24_000, 32_000, 48_000])
-    theirs = _time_to_target(Theirs, data, 32, 0.3, [8_000, 12_000, 16_000, 24_000])
+    ours = _time_to_target(Ours, data, 256, 0.4, [28_000, 40_000, 54_000])
+    theirs = _time_to_target(Theirs, data, 16, 0.15, [10_000, 14_000, 20_000])
     print(f"time to {TARGET:.1%}: {theirs / ours:.1f} times sooner")
 
 

@@ -11,6 +11,7 @@ from odnn.design import DARK, LOG_GAIN, Design, class_scores, encode, quantised,
 from odnn.factors import factorise
 from odnn.routes import General, Pair, Separable
 
+ELECTRONIC_PACE = 0.02  # phases learn at rates near 0.5, which would wreck a dense layer, so its weights are scaled
 register = keras.saving.register_keras_serializable("odnn")
 
 
@@ -114,12 +115,18 @@ class Readout(keras.layers.Layer):
     def build(self, shape: Any) -> None:
         self.add_weight((), keras.initializers.Constant(LOG_GAIN), name="log_gain")
         if self.electronic:
-            self.add_weight((shape[-1], self.electronic), "glorot_uniform", name="first")
+            spread = keras.initializers.VarianceScaling(ELECTRONIC_PACE**-2)
+            self.add_weight((shape[-1], self.electronic), spread, name="first")
             self.add_weight((self.electronic,), "zeros", name="bias")
             self.add_weight((self.electronic, shape[-1] // (1 + self.differential)), "zeros", name="second")
 
+    def effective(self) -> list[Any]:
+        """The weights as `class_scores` takes them."""
+        gain, *dense = map(ops.convert_to_tensor, self.weights)
+        return [gain, *(part * ELECTRONIC_PACE for part in dense)]
+
     def call(self, powers: Any) -> Any:
-        return class_scores(powers, self.differential, [ops.convert_to_tensor(part) for part in self.weights], ops)
+        return class_scores(powers, self.differential, self.effective(), ops)
 
 
 def labelled_error(labels: Any, output: Any) -> Any:

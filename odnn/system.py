@@ -114,7 +114,8 @@ class Diffractive(System):
         optics = run.model.get_layer("optics")
         phases = optics.phases.numpy().astype(float)
         phases = (quantised(phases, self.levels) if self.levels else phases) % (2 * np.pi)
-        readout = [np.array(LOG_GAIN)] if self.objective == "mse" else run.model.layers[-1].get_weights()
+        weights = [LOG_GAIN] if self.objective == "mse" else run.model.layers[-1].effective()
+        readout = [np.asarray(part) for part in weights]
         network = Network(optics.design, phases.astype(np.float32), readout)
         examples = data.train.x[np.unique(data.train.y, return_index=True)[1][:10]]
         exact = network.probabilities(network.stack().powers(data.validation.x)).argmax(axis=1)

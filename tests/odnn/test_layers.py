@@ -87,7 +87,8 @@ def test_the_readout_is_the_same_in_numpy_and_ignores_brightness():
     powers = rng.random((4, 20), np.float32)
     assert np.argmax(readout(powers), 1).tolist() == np.argmax(powers[:, :10] / powers[:, 10:], 1).tolist()
     readout.set_weights([rng.normal(size=part.shape) for part in readout.weights])
-    np.testing.assert_allclose(readout(powers), class_scores(1e-3 * powers, True, readout.get_weights()), atol=1e-4)
+    weights = [np.asarray(part) for part in readout.effective()]
+    np.testing.assert_allclose(readout(powers), class_scores(1e-3 * powers, True, weights), atol=1e-4)
 
 
 def test_jitter_moves_a_centred_spot_by_at_most_its_setting():

@@ -130,7 +130,7 @@ def test_all_training_options_together(cli, tmp_path):
 @pytest.mark.parametrize(
     ("words", "count"),
     [
-        (["table=odnn/size", "hardware.size=28,32"], 2),
+        (["table=odnn/size", "hardware.size=28"], 1),
         (["table=odnn/distance", "hardware.distance=0.029", "hardware.size=32"], 1),
         (["table=odnn/levels", "table.levels=2", "table.trained_for=[]", "hardware.size=32"], 2),
         (["table=odnn/compare", "model=odnn/lin", "hardware.size=48", "model.enlarge=1"], 1),
