@@ -5,3 +5,4 @@ defaults:
   - _self_
 
 duration: null    # seconds of signal for each measurement
+align: false      # scan a still target, where otherwise objects pass

@@ -8,6 +8,7 @@ from pathlib import Path
 from hw.errors import UserError
 
 SEPARATORS = ",;\t|"
+NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d{1,2})?")
 MAX_BYTES = 200_000_000
 
 
@@ -27,28 +28,40 @@ def read_rows(path: Path, separator: str) -> list[list[str]]:
     return [row for row in rows if any(row)]
 
 
-def read_table(path: Path, required: Sequence[str], optional: Sequence[str] = ()) -> list[dict[str, str]]:
+def _key(cell: str) -> str:
+    return re.sub(r"[\s-]+", "_", cell.lstrip("# ").lower())
+
+
+def _below_header(rows: list[list[str]], required: Sequence[str]) -> list[list[str]]:
+    """From the first line that names every required column; with none required, from the first full line."""
+    widest = max((sum(map(bool, row)) for row in rows[:100]), default=0)
+    for index, row in enumerate(rows[:100]):
+        if set(required) <= set(map(_key, row)) and (required or sum(map(bool, row)) >= max(widest - 1, 2)):
+            return rows[index:]
+    return []
+
+
+def read_table(
+    path: Path, required: Sequence[str], optional: Sequence[str] = (), *, others: bool = False
+) -> list[dict[str, str]]:
     """The rows below the first line that names every `required` column, in any letter case and order.
 
-    Each row has the required columns, and those of `optional` that the header names. Notes starting with # are skipped.
+    Each row has the required columns, those of `optional` that the header names, and with `others` every further
+    named column. Notes starting with # are skipped.
     """
-    found = []
-    for separator in SEPARATORS:
-        rows = read_rows(path, separator)
-        for index, row in enumerate(rows[:100]):
-            if set(required) <= set(header := [re.sub(r"[\s-]+", "_", cell.lstrip("# ").lower()) for cell in row]):
-                found.append((header, rows[index + 1 :]))
-                break
+    found = [lines for separator in SEPARATORS if (lines := _below_header(read_rows(path, separator), required))]
     if not found:
-        raise UserError(f"{path} has no header line with the column(s) {', '.join(required)}.")
-    header, rows = max(found, key=lambda table: len(table[0]))
-    names = [name for name in (*required, *optional) if name in header]
+        raise UserError(f"{path} has no header line that names its columns: {', '.join(required or optional)}.")
+    # Decimal commas split rows too, but only the true separator splits the header into words.
+    first, *rows = max(found, key=lambda table: sum(not NUMBER.fullmatch(cell) for cell in table[0]))
+    header = [_key(cell) for cell in first]
+    names = [name for name in header if name and (others or name in (*required, *optional))]
     if twice := [name for name in names if header.count(name) > 1]:
         raise UserError(f"{path} has two columns named {twice[0]}.")
     table = []
     for row in rows:
         cells = dict(zip(header, row, strict=False))
-        if row[0].startswith("# ") or all(cells.get(name, "").lower() == name for name in required):
+        if row[0].startswith("# ") or row == first:
             continue
         if any(row[len(header) :]):
             raise UserError(f"{path} has more cells than columns in the row: {', '.join(row)[:80]}")
@@ -62,6 +75,6 @@ def read_table(path: Path, required: Sequence[str], optional: Sequence[str] = ()
 
 def number(text: str, path: Path) -> float:
     """A finite number from a cell, with a decimal point or comma."""
-    if not re.fullmatch(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d{1,2})?", plain := text.replace("−", "-")):
+    if not NUMBER.fullmatch(plain := text.replace("−", "-")):
         raise UserError(f"{path}: expected a number, and found {text[:40]!r}.")
     return float(plain.replace(",", "."))

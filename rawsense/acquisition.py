@@ -106,8 +106,9 @@ def acquire(acquisition: Acquisition, folder: Path | None) -> tuple[Results, Bas
             for block, arrived in blocks:
                 if decisions := decoder.feed(block):
                     recent.append(decisions)
-                    if source.live:  # from the moment that each decision speaks of
-                        delays += list(time.perf_counter() - arrived + block.end - decisions.get("time", np.zeros(0)))
+                    if source.live:  # from the last moment that each decision speaks of
+                        moments = decisions.get("end", decisions.get("time", np.zeros(0)))
+                        delays += list(time.perf_counter() - arrived + block.end - moments)
                 if len(recent) >= 1000:  # many tiny arrays would cost more than their contents
                     settled, recent = [*settled, join(recent)], []
                 bar.update(block.end - end)

@@ -29,6 +29,11 @@ class Schedule(Settings):
     compile: bool = True  # with XLA
     cpu: dict[str, Any] = {}  # what changes on a CPU, where the full schedule would take too long
 
+    def for_tuning(self) -> "Schedule":
+        """Short and gentle, for going on from a trained model with a little data."""
+        gentle = {"learning_rate": min(self.learning_rate, 1e-3), "decay": "cosine", "weight_decay": 0.0}
+        return self.model_copy(update=gentle | {"epochs": 20, "batch_size": 64, "cpu": {}})
+
     def __str__(self) -> str:
         return f"{self.epochs} epochs, batch {self.batch_size}, {self.optimizer} {self.learning_rate:g} {self.decay}"
 

@@ -50,6 +50,7 @@ class Options(Settings):
     labels: FilePath | None = None
     duration: Annotated[float, Field(gt=0, le=30 * 86400)] | None = None
     record: bool = True
+    align: bool = False
     device: Literal["auto", "cpu", "gpu"] = "auto"
     jobs_per_gpu: Count = 1
     trust: bool = False

@@ -39,6 +39,9 @@ class Table(Settings, ABC):
     # Job keys that stand for a field, so that `model.kernels=5,10` means `table.kernels=[5,10]`.
     axes: ClassVar[dict[str, str]] = {}
 
+    # Without it, the user's hardware keys reach only the jobs after training, so one training serves every rig.
+    trains_on_hardware: ClassVar[bool] = True
+
     @abstractmethod
     def cells(self, given: dict[str, str]) -> Iterable[Cell]:
         """`given` holds the user's other overrides as typed, such as {"dataset": "mnist"}. Every job gets them."""

@@ -1,11 +1,13 @@
 """What all tests share: the command line as users run it, and the real data where it is present."""
 
+import functools
 import os
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
+from filelock import FileLock
 
 
 @pytest.fixture(scope="session")
@@ -35,3 +37,29 @@ def real_data():
         return Path(root, name)
 
     return find
+
+
+@pytest.fixture(scope="session")
+def trained(cli, tmp_path_factory, worker_id):
+    """`trained(NAME, WORDS...)` is the folder of that training, which parallel test workers share."""
+    base = tmp_path_factory.getbasetemp()
+    base = base if worker_id == "master" else base.parent
+
+    @functools.cache
+    def train(name, *words):
+        with FileLock(base / f"{name}.lock"):
+            cli("train", *words, f"out={base / name}")
+        return base / name
+
+    return train
+
+
+@pytest.fixture(scope="session")
+def paper_run(trained):
+    return trained("paper run = 论文", "trainer.epochs=12")
+
+
+@pytest.fixture(scope="session")
+def motion_run(trained):
+    small = ["model.units=[256,128]", "model.pass_units=[256,128]", "trainer.batch_size=64"]
+    return trained("motion", "model=spc/motion", "trainer.epochs=25", *small)

@@ -4,6 +4,7 @@ import gzip
 import warnings
 import zlib
 from abc import abstractmethod
+from functools import cached_property
 from importlib.resources import files
 from pathlib import Path
 from typing import Annotated
@@ -30,6 +31,10 @@ class ImageSet(Dataset):
     def read(self) -> Data: ...
 
     def load(self) -> Data:
+        return self._loaded
+
+    @cached_property
+    def _loaded(self) -> Data:
         data = self.read()
         if self.limit is None:
             return data

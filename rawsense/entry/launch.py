@@ -7,13 +7,14 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
+from uuid import uuid4
 
 import hydra
 import joblib
 
 from hw.errors import UserError, nearest
 from rawsense.jobs.job import Job
-from rawsense.jobs.process import Placement, run_job
+from rawsense.jobs.process import Placement, alive, run_job
 
 LAUNCHERS = ("basic", "joblib", "submitit_local", "submitit_slurm")
 REQUEUE_WAIT = 120.0
@@ -54,7 +55,7 @@ def check_launcher(words: Sequence[str], *, sweep: bool) -> None:
 def launch(jobs: Sequence[Job], words: Sequence[str], out: Path, config_dir: Path | None) -> None:
     """Run every job. Each leaves its own status in its folder, so one that fails costs only itself."""
     name = _setting(words, "hydra/launcher", "basic")
-    if name == "basic":
+    if name == "basic" or not jobs:
         for job in jobs:
             run_job(job, Placement(config_dir, os.getpid()))
         return
@@ -63,20 +64,31 @@ def launch(jobs: Sequence[Job], words: Sequence[str], out: Path, config_dir: Pat
         "submitit_local": len(jobs),
     }
     if name in together:
-        placement = Placement(
-            config_dir, os.getpid(), max(1, joblib.cpu_count() // min(together[name], len(jobs) or 1))
-        )
+        placement = Placement(config_dir, os.getpid(), max(1, joblib.cpu_count() // min(together[name], len(jobs))))
     else:
         placement = Placement(config_dir, launcher=None)
 
     def task(config: Any) -> None:
-        if run_job(jobs[config.index], placement) == "interrupted" and placement.launcher is None:
+        status = run_job(jobs[config.index], placement)
+        if placement.launcher and not alive(placement.launcher):
+            os._exit(1)  # an orphan would wait for minutes, and keep the terminal open
+        if status == "interrupted" and not placement.launcher:
             # Slurm signals before it requeues. Returning now would tell submitit that the job is over.
             time.sleep(REQUEUE_WAIT)
 
-    folder = (out / ".launcher").as_posix().replace("'", "\\'")
     # submitit would end a job after an hour, which is too short a default for a night's sweep.
     limit = ["hydra.launcher.timeout_min=1440"] if name.startswith("submitit") else []
-    if jobs:
-        with suppress(SystemExit):  # Hydra's exit on a lost job; the summary reports on each
-            _with_hydra([f"index=range({len(jobs)})", f"hydra.sweep.dir='{folder}'", *limit, *words, "-m"], task)
+    folder = out / ".launcher" / uuid4().hex[:8]
+    quoted = folder.as_posix().replace("'", "\\'")
+    with suppress(SystemExit):  # Hydra's exit on a lost job; the summary reports on each
+        _with_hydra([f"index=range({len(jobs)})", f"hydra.sweep.dir='{quoted}'", *limit, *words, "-m"], task)
+    if name == "submitit_slurm":
+        _await_slurm(folder / ".submitit")
+
+
+def _await_slurm(folder: Path) -> None:
+    """Hydra stops waiting at the first job that Slurm itself killed, while the others still run."""
+    import submitit
+
+    for path in folder.glob("*/*_submitted.pkl"):
+        submitit.SlurmJob(folder / "%j", path.parent.name).wait()

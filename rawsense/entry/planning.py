@@ -43,23 +43,23 @@ def choose_table(composer: Composer, overrides: Overrides) -> tuple[Config, Tabl
     return config, build(Table, config["table"], "table"), given
 
 
-def _cell_jobs(composer: Composer, cell: Cell, given: Overrides, seed: int, out: Path) -> list[Job]:
+def _cell_jobs(composer: Composer, table: Table, cell: Cell, given: Overrides, out: Path) -> list[Job]:
     """The cell's training and the job that follows it. The last one gives the figure."""
     fixed = _as_typed((cell.train or {}) | cell.options)
     if clashes := [key for key in given if fixed.get(key, given[key]) != given[key]]:
         raise UserError(f"This table sets {clashes[0]} itself. See its own keys with --cfg job.")
-    given = given | {"seed": str(seed)}
     verb = cell.then if isinstance(cell.then, str) else "eval"
     later = {line.split(":")[0] for line in key_lines("acquire")} - {*SHARED, "run", "trust"}
-    first = {key: text for key, text in given.items() if key not in later}
+    bench = {} if table.trains_on_hardware else {k: text for k, text in given.items() if k.split(".")[0] == "hardware"}
+    first = {key: text for key, text in given.items() if key not in later and key not in bench}
     training = plan(composer.job("train", _as_typed(cell.train or {}) | first), out)
     if cell.then is None:
         return [training]
     own = {line.split(":")[0] for line in key_lines(verb)}
-    second = {key: text for key, text in given.items() if key in own} | _as_typed(cell.options)
+    second = {key: text for key, text in given.items() if key in own} | bench | _as_typed(cell.options)
     config = composer.job(verb, second | {"run": str(training.folder)}, training.config)
     if verb == "acquire" and "record" not in second:  # a simulated signal can be made again
-        config["record"] = not training.to_run().hardware.simulated
+        config["record"] = not Job(config, out).to_run().hardware.simulated
     if not isinstance(cell.then, Measurement):
         return [training, plan(config, out, training)]
     target = f"{type(cell.then).__module__}.{type(cell.then).__qualname__}"
@@ -75,7 +75,7 @@ def table_jobs(composer: Composer, table: Table, given: Overrides, out: Path) ->
     for cell in table.cells(given):
         folders = []
         for seed in table.seeds if cell.train is not None else ():
-            chain = _cell_jobs(composer, cell, given, seed, out)
+            chain = _cell_jobs(composer, table, cell, given | {"seed": str(seed)}, out)
             title = " ".join(f"{key}={value}" for key, value in cell.labels.items())
             for job in chain:
                 jobs.setdefault(job.folder, replace(job, title=f"{title} seed={seed}"))

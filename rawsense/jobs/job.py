@@ -89,6 +89,7 @@ def plan(config: Config, out: Path, trained: Job | None = None) -> Job:
     if trained:
         _check_against_run(job, run, trained, data)
     identity = {key: value for key, value in flatten(config) if key not in INCIDENTAL and value is not None}
-    sources = [data, trained and trained.key, *map(_input_fingerprint, (options.input, options.labels))]
+    named = [Path(value) for key, value in identity.items() if key.endswith("_path") and Path(value).exists()]
+    sources = [data, trained and trained.key, *map(_input_fingerprint, (options.input, options.labels, *named))]
     key = hashlib.sha256(json.dumps([identity, sources], sort_keys=True).encode()).hexdigest()[:12]
     return Job(config, out / f"{job.verb}-{key}", key, data)

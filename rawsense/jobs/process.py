@@ -9,6 +9,8 @@ from contextlib import nullcontext
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
+import psutil
+
 from rawsense.jobs.folder import mark_lost, outcome
 from rawsense.jobs.gpus import free_gpu
 from rawsense.jobs.job import Job
@@ -22,6 +24,13 @@ class Placement:
     config_dir: Path | None
     launcher: int | None  # the process that the job must not outlive; None where a cluster's scheduler owns the job
     threads: int | None = None  # its share of the cores
+
+
+def alive(pid: int) -> bool:
+    try:
+        return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
+    except psutil.Error:
+        return False
 
 
 def _environment(placement: Placement, gpu: str | None) -> dict[str, str]:

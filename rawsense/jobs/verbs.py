@@ -42,7 +42,7 @@ def _train(job: Job, run: Run) -> Results:
     results = fit(
         model,
         data.train,
-        trainer.resolve(system.schedule, gpu=bool(gpu_name())),
+        trainer.resolve(system.schedule.for_tuning() if run.options.run else system.schedule, gpu=bool(gpu_name())),
         loss=system.loss(),
         validate=lambda: float(np.mean(system.probabilities(model, data.validation.x).argmax(-1) == data.validation.y)),
         folder=run.out,

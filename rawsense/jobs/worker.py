@@ -1,6 +1,7 @@
 """The process of one job. `process.run_job` starts it, with its order on standard input."""
 
 import errno
+import gc
 import json
 import logging
 import os
@@ -16,15 +17,13 @@ from importlib.metadata import PackageNotFoundError, version
 from pathlib import Path
 from typing import Any
 
-import psutil
-
 from hw.errors import UserError
 from hw.recording import drop_journal, has_journal, store_journal
 from rawsense import console
 from rawsense.files import write_csv
 from rawsense.jobs.folder import check_folder, identity, set_aside, sole_writer
 from rawsense.jobs.job import Job
-from rawsense.jobs.process import RECORDED, REFUSED
+from rawsense.jobs.process import RECORDED, REFUSED, alive
 from rawsense.jobs.verbs import Stopped, finished, perform
 from rawsense.results import Results, write_results
 
@@ -55,10 +54,8 @@ def _follow_parent() -> None:
 
 def _follow_launcher(pid: int) -> None:
     """Under joblib or submitit our parent is a worker of theirs, which outlives a killed launcher."""
-    with suppress(psutil.Error):
-        launcher = psutil.Process(pid)
-        while launcher.is_running() and launcher.status() != psutil.STATUS_ZOMBIE:
-            time.sleep(0.2)
+    while alive(pid):
+        time.sleep(0.2)
     _stop()
 
 
@@ -124,6 +121,7 @@ def work(job: Job) -> int:
 
 def main() -> int:
     order = json.loads(sys.stdin.buffer.readline())
+    gc.set_threshold(100_000)  # collecting at the usual rate adds a second to the import of TensorFlow
     console.attach(os.fdopen(os.dup(1), "w", buffering=1, encoding="utf-8"))
     os.dup2(2, 1)
     logging.basicConfig(format="%(asctime)s %(name)s: %(message)s", level=logging.INFO)
