@@ -1,0 +1,118 @@
+"""Finding light in a stream of cycles: the paper's threshold, and the stretch in which one object passes."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+SMOOTH = 6  # pictures averaged for the level; short enough to see the dark between objects at 20 m/s
+FLOOR = 8.0  # noise deviations above the darkest recent reading, which itself lies about four below the dark level
+EDGE, BODY = 0.05, 0.15  # of the recent peak: where a pass starts and ends, and what it must reach
+MIN_PICTURES = 12
+
+
+class Recent:
+    """The largest of the last `length` values, at each value."""
+
+    def __init__(self, length: int) -> None:
+        self.length, self.past = length, np.zeros(0)
+
+    def __call__(self, values: np.ndarray) -> np.ndarray:
+        from scipy.ndimage import maximum_filter1d
+
+        both = np.concatenate([self.past, values])
+        largest = maximum_filter1d(both, self.length, mode="nearest", origin=(self.length - 1) // 2)
+        self.past = both[-self.length :]
+        return largest[-len(values) :]
+
+
+class Total:
+    """The sum of all values so far, at each value."""
+
+    def __init__(self) -> None:
+        self.total = 0.0
+
+    def __call__(self, values: np.ndarray) -> np.ndarray:
+        totals = np.cumsum(np.concatenate([[self.total], values]))[1:]
+        self.total = totals[-1]
+        return totals
+
+
+class PaperThreshold:
+    """Eq. 5: t = (max - min) / beta + min, over the recent past and never within the noise.
+
+    It is applied to each window's mean P+ reading. Single P+ readings differ so much between kernels that hardly any
+    window has all of them above it, whereas the mean keeps about as many windows as the paper reports.
+    """
+
+    def __init__(self, beta: float, memory: int) -> None:
+        self.beta, self.highest, self.lowest = beta, Recent(memory), Recent(memory)
+
+    def __call__(self, positive: np.ndarray, noise: np.ndarray) -> np.ndarray:
+        high, low = self.highest(positive), -self.lowest(-positive)
+        return low + np.maximum((high - low) / self.beta, 1.5 * FLOOR * noise)
+
+
+@dataclass
+class Pass:
+    start: int  # pictures, counted from the last restart
+    end: int
+    peak: float
+    needed: float  # the peak that tells an object from a glimmer
+    decided: bool = False
+
+    @property
+    def hold(self) -> int:
+        """How long the dark must last to end it. Slow objects flicker at the field's edge for longer."""
+        return max(2, (self.end - self.start) // 10)
+
+    @property
+    def real(self) -> bool:
+        return self.peak > self.needed and self.end - self.start >= MIN_PICTURES and not self.decided
+
+
+class Passes:
+    """Causal: a pass is given out a moment after its light ends, or once it has lasted `patience` pictures."""
+
+    def __init__(self, memory: int, patience: int) -> None:
+        self.peaks, self.patience = Recent(memory), patience
+        self.restart()
+
+    def restart(self) -> None:
+        self.open: Pass | None = None
+        self.tail = np.zeros(SMOOTH - 1)
+        self.now = 0
+
+    def _close(self) -> list[Pass]:
+        closed, self.open = self.open, None
+        return [closed] if closed and closed.real else []
+
+    def _extend(self, start: int, level: np.ndarray, needed: np.ndarray) -> list[Pass]:
+        found = self._close() if self.open and start - self.open.end > min(self.open.hold, self.patience // 10) else []
+        current = self.open = self.open or Pass(start, start, 0.0, 0.0)
+        if not current.decided:
+            count = max(1, min(len(level), current.start + self.patience - start))
+            current.end, current.peak = start + count, max(current.peak, level[:count].max())
+            current.needed = needed[count - 1]
+            if current.end - current.start >= self.patience:  # it has stopped, so answer now and not again
+                found += [Pass(current.start, current.end, current.peak, current.needed)] if current.real else []
+                current.decided = True
+        current.end = start + len(level)
+        return found
+
+    def feed(self, light: np.ndarray, noise: np.ndarray) -> list[Pass]:
+        """`light` (cycles, pictures) is above the darkest recent reading; `noise` is a deviation for each cycle."""
+        both = np.concatenate([self.tail, light.ravel()])
+        level = sum(both[lag : lag + light.size] for lag in range(SMOOTH)) / np.float64(SMOOTH)
+        peaks = self.peaks(np.reshape(level, light.shape).max(axis=1))
+        edge = np.repeat(np.maximum(FLOOR * noise, 4 * noise + EDGE * peaks), light.shape[1])
+        needed = np.repeat(np.maximum(2.5 * FLOOR * noise, BODY * peaks), light.shape[1])
+        found = []
+        for start, stop in np.flatnonzero(np.diff(level > edge, prepend=False, append=False)).reshape(-1, 2).tolist():
+            found += self._extend(self.now + start, np.asarray(level)[start:stop], needed[start:stop])
+        self.tail, self.now = both[1 - SMOOTH :], self.now + light.size
+        if self.open and self.now - self.open.end > min(self.open.hold, self.patience // 10):
+            found += self._close()
+        return found
+
+    def finish(self) -> list[Pass]:
+        return self._close()

@@ -1,0 +1,2 @@
+defaults: [disk_sim, _self_]
+_target_: faulty_rig.Faulty
