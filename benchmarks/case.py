@@ -3,8 +3,15 @@
 `work` is an empty folder, and `scale` is 1 for the usual input or 10 for one ten times its size.
 """
 
+import subprocess
 import sys
+import tempfile
+import time
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
+
+import psutil
 
 
 @dataclass(frozen=True)
@@ -23,3 +30,26 @@ def call(name: str, setup: str, statement: str) -> Case:
     """A Python statement, at its best of three after `setup`."""
     code = f"import timeit; print(min(timeit.repeat({statement!r}, {setup!r}, number=1, repeat=3)))"
     return Case(name, [sys.executable, "-c", code], inner=True)
+
+
+def resident(process: psutil.Process) -> int:
+    """Bytes of memory in use by a process and its descendants."""
+    with suppress(psutil.Error):
+        return sum(one.memory_info().rss for one in (process, *process.children(recursive=True)))
+    return 0
+
+
+def measure(case: Case, probe: Callable[[psutil.Process], int] = resident) -> tuple[float, int]:
+    """Seconds, and the peak of `probe`."""
+    with tempfile.TemporaryFile("w+", encoding="utf-8") as output:
+        started, peak = time.perf_counter(), 0
+        process = psutil.Popen(case.command, stdout=output, stderr=output)
+        while process.poll() is None:
+            peak = max(peak, probe(process))
+            time.sleep(0.05)
+        seconds = time.perf_counter() - started
+        output.seek(0)
+        text = output.read()
+    if process.returncode:
+        raise subprocess.CalledProcessError(process.returncode, case.command, text)
+    return float(text.split()[-1]) if case.inner else seconds, peak

@@ -1,0 +1,115 @@
+"""The single-pixel system beside its baselines: python -m benchmarks.spc_peers {epoch,target,csv,stream RUN,soak RUN}.
+
+`epoch` and `target` need MNIST. RUN is a trained spc/motion.
+"""
+
+import sys
+import tempfile
+import time
+import timeit
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.case import Case, measure, resident, verb
+from rawsense.results import read_results
+
+TARGET = 0.937
+
+
+def literal(epochs: str) -> None:
+    """Train the literal stack as a user of Keras would, until TARGET, and print its median epoch in seconds."""
+    import keras
+
+    from benchmarks.literal import literal_stack
+    from rawsense.entry.compose import Composer
+    from rawsense.jobs.job import Job
+
+    with Composer(None) as composer:
+        run = Job(composer.job("train", {"model": "spc/paper", "dataset": "mnist"}), Path()).to_run()
+    data, seconds = run.system.data(run), []
+    keras.utils.set_random_seed(0)
+    model = literal_stack()
+    model.compile("adam", keras.losses.SparseCategoricalCrossentropy(from_logits=True), metrics=["accuracy"])
+    for _ in range(int(epochs)):
+        started = time.perf_counter()
+        fitted = model.fit(
+            data.train.x, data.train.y, 128, verbose=0, validation_data=(data.validation.x, data.validation.y)
+        )
+        seconds.append(time.perf_counter() - started)
+        if fitted.history["val_accuracy"][0] >= TARGET:
+            break
+    print(np.median(seconds))
+
+
+def _literal(epochs: int, *, inner: bool) -> float:
+    return measure(Case("", [sys.executable, "-m", "benchmarks.spc_peers", "literal", str(epochs)], inner))[0]
+
+
+def epoch() -> None:
+    measure(verb("", "train", "dataset=mnist", "trainer.epochs=5", f"out={WORK}"))
+    ours, theirs = np.median(read_results(WORK).arrays["history/seconds"]), _literal(3, inner=True)
+    print(f"An epoch: {ours:.2f} s against {theirs:.2f} s for the literal stack: {theirs / ours:.1f} times faster")
+
+
+def target() -> None:
+    short = ["trainer.epochs=3", f"trainer.stop_at={TARGET}"]
+    ours = measure(verb("", "train", "model=spc/tuned", "dataset=mnist", *short, f"out={WORK}"))[0]
+    reached, theirs = read_results(WORK).metrics["val_accuracy"], _literal(50, inner=False)
+    print(
+        f"To {TARGET:.1%}: {ours:.1f} s (reached {reached:.1%}) against {theirs:.1f} s: {theirs / ours:.1f} times less"
+    )
+
+
+def csv() -> None:
+    import pandas as pd
+
+    import hw
+
+    times, path = np.arange(1_000_000) / 2e6, WORK / "trace.csv"
+    volts = [f",{value:.5f}\n" for value in np.random.default_rng(0).normal(size=len(times))]
+    with path.open("w") as file:
+        file.write("TIME,CH1\n")
+        for part in range(10):
+            file.writelines(
+                f"{moment:.7f}{volt}" for moment, volt in zip((times + part / 2).tolist(), volts, strict=True)
+            )
+    ours, theirs = (
+        min(timeit.repeat(lambda read=read: read(path), number=1, repeat=3)) for read in (hw.read_trace, pd.read_csv)
+    )
+    print(f"10 million rows: {ours:.2f} s against {theirs:.2f} s for pandas.read_csv: {ours / theirs:.2f} of its time")
+
+
+def _acquire(name: str, *words: str) -> tuple[dict, int]:
+    peak = measure(verb("", "acquire", *words, f"out={WORK / name}"))[1]
+    return read_results(WORK / name, arrays=False).metrics, peak
+
+
+def stream(run: str) -> None:
+    for speed in (1.364, 4.926, 20):
+        rig = [f"run={run}", f"hardware.speed={speed}"]
+        made, peak = _acquire(f"made{speed}", *rig, "duration=20")
+        decoded, _ = _acquire(f"decoded{speed}", *rig, f"input={WORK / f'made{speed}'}", "record=false")
+        live, _ = _acquire(f"live{speed}", *rig, "duration=8", "hardware.paced=true")
+        print(
+            f"{speed} m/s: simulated and recorded at {made['realtime_factor']:.0f} × real time in {peak / 1e6:.0f} MB, "
+            f"decoded at {decoded['realtime_factor']:.0f}, live p99 {1e3 * live['latency_p99']:.1f} ms"
+        )
+
+
+def soak(run: str) -> None:
+    """Ten minutes, paced in real time."""
+    sizes: list[int] = []
+    words = ["acquire", f"run={run}", "hardware.paced=true", "duration=600", f"out={WORK}"]
+    measure(verb("", *words), lambda process: sizes.append(resident(process)) or 0)
+    import h5py
+
+    with h5py.File(WORK / "results.h5") as file:
+        print(f"{file['recording/samples'].shape} samples, {file['metrics/gaps'][()]:.0f} gaps")
+    print("MB in each tenth of the run:", [round(max(part) / 1e6) for part in np.array_split(sizes, 10)])
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as folder:
+        WORK = Path(folder)
+        {job.__name__: job for job in (literal, epoch, target, csv, stream, soak)}[sys.argv[1]](*sys.argv[2:])
