@@ -156,6 +156,7 @@ def test_mat(tmp_path):
         "\ufeffMy recording\r\n\r\nT;X;Y;P\r\n0,0015;3;4;1\r\n;;;\r\n2;5;6;0\r\n",
         '"x","y","polarity","time [ms]"\n"3","4","True","1.5"\n5, 6, False, 2000\n',
         "# t_ns\tx\ty\tp\n1500000\t3\t4\t1\n# a note\n2e9\t5\t6\t0\n",
+        ",x,y,note,t,p\n0,3,4,a,1500,1\n1,5,6,,2000000,0\n",
         "1.5e3,3.0,4.0,1.0\n2.0e6,5.0,6.0,0.0\n",
     ],
 )
@@ -172,9 +173,11 @@ def test_text_as_people_save_it(tmp_path, text):
         ("1,2,3,1\n2,,3,1\n", "2,,3,1"),
         ("1,,3,1\n2,2,3,1\n", "1,,3,1"),
         ("1 2 3 1\n" * CHUNK + "1.5 2 3 1\n", "Name the unit"),
+        ("t,x,y,p\n#N/A,2,3,1\n2,2,3,1\n", "#N/A"),
+        ("512;2;3;1\n1.024;2;3;1\n", "thousands"),
         ("just words\n", "does not start with events"),
     ],
-    ids=range(7),
+    ids=range(9),
 )
 def test_faulty_text_names_its_cause(tmp_path, text, cause):
     with pytest.raises(UserError, match=cause):

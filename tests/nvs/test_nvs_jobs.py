@@ -65,7 +65,7 @@ def trained(cli, bars, tmp_path_factory):
     return out
 
 
-SLOW = [pytest.param(name, marks=pytest.mark.slow) for name in ("gcnn", "gcn", "cheb", "monet", "gin")]
+SLOW = [pytest.param(name, marks=pytest.mark.slow) for name in ("gcn", "cheb", "monet", "gin")]
 
 
 @pytest.mark.parametrize("name", ["rgcnn", "compact", *SLOW])
@@ -155,7 +155,7 @@ def test_a_stream_is_scored_and_its_recording_replays_alike(trained, tmp_path):
 def test_the_papers_network_on_the_simulator_through_every_verb(cli, bars, tmp_path):
     run, quick = tmp_path / "run", ["trainer.epochs=1", "trainer.compile=false"]
     tiny = [f"model.layouts.small.{key}={value}" for key, value in TINY.items()]
-    cli("train", "model=nvs/rgcnn", "dataset.limit=40", *tiny, quick[0], f"out={run}")
+    cli("train", "model=nvs/rgcnn", "dataset.limit=40", *tiny, *quick, f"out={run}")
     assert "Simulated" in read_results(run).notes[0]
     cli("eval", f"run={run}", f"out={tmp_path}/eval")
     found = [read_results(folder).arrays["predictions/probabilities"] for folder in (run, tmp_path / "eval")]

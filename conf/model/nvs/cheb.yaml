@@ -1,5 +1,5 @@
 # @package model
 # The paper's comparison: G-CNN with ChebConv layers.
-defaults: [nvs/_graph, _self_]
+defaults: [/model/nvs/_graph@_here_, _self_]
 conv: cheb
 kernel: 3

@@ -14,7 +14,7 @@ shift: 0.08       # as a share of the frame
 degrees: 6.0
 keep: 0.5         # the shortest share of a recording's time
 schedule:
-  epochs: 60
+  epochs: 40
   batch_size: 32
   learning_rate: 4.0e-3
   weight_decay: 0.05

@@ -1,3 +1,3 @@
 # @package model
 # G-CNN as published: spline convolutions on a radius graph of 30 ms of events.
-defaults: [nvs/_graph, _self_]
+defaults: [/model/nvs/_graph@_here_, _self_]

@@ -1,4 +1,4 @@
 # @package model
 # The paper's comparison: G-CNN with GIN layers.
-defaults: [nvs/_graph, _self_]
+defaults: [/model/nvs/_graph@_here_, _self_]
 conv: gin

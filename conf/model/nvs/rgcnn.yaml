@@ -1,4 +1,4 @@
 # @package model
 # RG-CNN as published: residual spline convolutions on a radius graph of 30 ms of events.
-defaults: [nvs/_graph, _self_]
+defaults: [/model/nvs/_graph@_here_, _self_]
 residual: true

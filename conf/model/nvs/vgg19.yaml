@@ -1,4 +1,4 @@
 # @package model
 # The paper's comparison: VGG19 on 30 ms count images.
-defaults: [nvs/_counts, _self_]
+defaults: [/model/nvs/_counts@_here_, _self_]
 application: vgg19
