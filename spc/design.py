@@ -1,5 +1,6 @@
 """Everything of a trained run that a bench needs, as the arrays under `/design` in its results."""
 
+import zlib
 from dataclasses import dataclass
 
 import numpy as np
@@ -25,6 +26,10 @@ class Design:
     @property
     def signed(self) -> bool:
         return bool(self.peaks.size)
+
+    @property
+    def checksum(self) -> int:
+        return zlib.crc32(self.pictures.astype("<f4").tobytes())
 
     def to_arrays(self) -> dict[str, np.ndarray]:
         plain = {"pictures": self.pictures, "peaks": self.peaks, "weights": self.weights, "size": np.array(self.size)}

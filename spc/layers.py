@@ -13,28 +13,40 @@ from spc.sampling import sample
 register = keras.saving.register_keras_serializable("spc")
 
 
-def displace(images: Any, degrees: Any, shifts: Any) -> Any:
-    """Turn each image (count, size, size) about its middle, then shift it sideways by pixels."""
+def displace(images: Any, degrees: Any, shifts: Any, drops: Any = 0.0, scales: Any = 1.0) -> Any:
+    """Scale and turn each image (count, size, size) about its middle, then shift it sideways and down by pixels."""
     grid = centres(images.shape[1], images.shape[1]).astype(np.float32)
-    angle = ops.reshape(degrees * (np.pi / 180), (-1, 1, 1))
-    x, y = grid[None, None, :] - ops.reshape(shifts, (-1, 1, 1)), grid[None, :, None]
-    return sample(images, ops.cos(angle) * x + ops.sin(angle) * y, ops.cos(angle) * y - ops.sin(angle) * x)
+    angle, shifts, drops, scales = (
+        ops.reshape(each, (-1, 1, 1)) for each in (degrees * (np.pi / 180), shifts, drops, scales)
+    )
+    x, y, cos, sin = (
+        grid[None, None, :] - shifts,
+        grid[None, :, None] - drops,
+        ops.cos(angle) / scales,
+        ops.sin(angle) / scales,
+    )
+    return sample(images, cos * x + sin * y, cos * y - sin * x)
 
 
 @register
 class Displace(keras.layers.Layer):
-    """A fresh rotation of up to `degrees` and shift of up to `pixels` for each image, while training."""
+    """A fresh rotation of up to `degrees` and shift of up to `pixels` for each image, while training.
 
-    def __init__(self, degrees: float, pixels: float, **options: Any) -> None:
+    A `wobble` of 1 adds normal errors of 5 degrees, 0.5 pixel in each direction and 5 % in scale.
+    """
+
+    def __init__(self, degrees: float, pixels: float, wobble: float, **options: Any) -> None:
         super().__init__(**options)
-        self.degrees, self.pixels = degrees, pixels
+        self.degrees, self.pixels, self.wobble = degrees, pixels, wobble
         self.seeds = keras.random.SeedGenerator()
 
     def call(self, images: Any, training: bool = False) -> Any:
         if not training:
             return images
         draws = keras.random.uniform((2, ops.shape(images)[0]), -1.0, 1.0, seed=self.seeds)
-        return displace(images, draws[0] * self.degrees, draws[1] * self.pixels)
+        errors = self.wobble * keras.random.normal((4, ops.shape(images)[0]), seed=self.seeds)
+        degrees, shifts = draws[0] * self.degrees + 5 * errors[0], draws[1] * self.pixels + errors[1] / 2
+        return displace(images, degrees, shifts, errors[2] / 2, ops.exp(0.05 * errors[3]))
 
     def compute_output_shape(self, shape: tuple) -> tuple:
         return shape

@@ -41,9 +41,9 @@ def dense_head(
 
 
 def still_network(
-    head: keras.Model, size: int, deviation: float, fresh: tuple[float, float] | None, fixed: np.ndarray | None
+    head: keras.Model, size: int, deviation: float, fresh: tuple[float, ...] | None, fixed: np.ndarray | None
 ) -> keras.Model:
-    """Kernels that cover the whole picture are one matrix product. `fresh` is the rotation and shift to train with."""
+    """Kernels that cover the whole picture are one matrix product. `fresh` holds the arguments of `Displace`."""
     start = keras.initializers.TruncatedNormal(stddev=deviation)
     optics = layers.Dense(head.input_shape[1], use_bias=False, kernel_initializer=start, name="optics")
     steps = [layers.Rescaling(1 / 255), *([Displace(*fresh)] if fresh else []), layers.Flatten(), optics, head]

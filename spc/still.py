@@ -30,6 +30,7 @@ class Still(SinglePixel):
     rotation: Annotated[float, Field(ge=0, le=180)] = 4.0
     shift: Annotated[NonNegative, Field(le=PAPER_PIXELS)] = 12.0
     fresh: bool = True
+    wobble: Annotated[float, Field(ge=0, le=10)] = 0.0
     deviation: Positive = 0.1
     windows: Literal["threshold", "all"] = "threshold"
     beta: Annotated[float, Field(gt=1)] = 2.0
@@ -66,8 +67,8 @@ class Still(SinglePixel):
         if self.patterns != "learned":
             examples = self._displaced(data.train[:10_000], 3) if self.fresh else data.train[:10_000]
             fixed = fixed_patterns(self.patterns, self.kernels, examples.x, run.options.seed)
-        moves = self.fresh and (self.rotation or self.shift)
-        fresh = (self.rotation, self.shift * size / PAPER_PIXELS) if moves else None
+        moves = (self.rotation, self.shift * size / PAPER_PIXELS, 0.0 if self.shift else self.wobble)
+        fresh = moves if self.fresh and any(moves) else None
         return still_network(self.head(len(data.classes)), size, self.deviation, fresh, fixed)
 
     def describe(self, run: SpcRun, data: Data) -> Results:

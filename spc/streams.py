@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 
 DURATION = 1.5  # seconds, as in each of the paper's trials
 SYNCH_LEVEL = 1.4  # volts: the middle of a TTL input's range
+TIMING = ("picture_time", "settling", "reverse")  # the profile's keys that a recording remembers
 TruthOf = Callable[[Columns, float], Truth | None]  # from the decisions and the stream's length
 
 
@@ -59,10 +60,9 @@ class Stream:
 
     def _start(self, channels: int) -> TraceDecoder:
         attrs = self.source.attrs
-        recorded = {"picture_time": float(attrs.get("picture_time", self.rig.picture_time))}
-        self.rig = rig = self.rig.model_copy(
-            update=recorded | {"reverse": bool(attrs.get("reverse", self.rig.reverse))}
-        )
+        if attrs.get("pictures", self.design.checksum) != self.design.checksum:
+            raise UserError("The recording was made with another run's pictures. Set run= to that run.")
+        self.rig = rig = self.rig.model_copy(update={key: attrs[key] for key in TIMING if key in attrs})
         rate = float(attrs["rate"])
         cutter = SynchCutter(rig, rate, synch_level(self.source)) if channels > 1 else RecoveredCutter(rig, rate)
         first = attrs.get("first_picture") if rig.first_picture is None else rig.first_picture
@@ -124,6 +124,9 @@ def given_truth(run: SpcRun) -> TruthOf:
 
 def file_stream(system: SinglePixel, run: SpcRun, path: Path, *, evidence: bool = False) -> Stream:
     source = file_source(path, run.options, run.hardware)
+    for key in TIMING:
+        if getattr(run.hardware, key) != run.trained.config["hardware"].get(key):  # the user's word outranks the file's
+            source.attrs.pop(key, None)
     return Stream(source, system.design(run), system.rules(evidence=evidence), run.hardware, given_truth(run))
 
 
@@ -144,7 +147,7 @@ def acquisition(system: SinglePixel, run: SpcRun) -> Acquisition:
         return Acquisition(stream.source, stream, stream.score)
     design, rig, duration = system.design(run), run.hardware, run.options.duration or DURATION
     source, truth_of = open_rig(run, to_frames(design.pictures, rig), duration)
-    source.attrs |= {"picture_time": rig.picture_time, "reverse": rig.reverse}
+    source.attrs |= {key: getattr(rig, key) for key in TIMING} | {"pictures": design.checksum}
     import scipy.ndimage  # noqa: F401  # loaded now, so that the first live decision does not wait for it
 
     stream = Stream(source, design, system.rules(), rig, truth_of)

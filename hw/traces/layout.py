@@ -10,7 +10,7 @@ from hw.errors import UserError
 
 HEAD_LINES = 400
 NUMBER = r"[+-]?(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][+-]?\d+)?"
-CELL = re.compile(rf"{NUMBER}|[+-]?(?:nan|inf|infinity|∞)", re.I)
+CELL = re.compile(rf"{NUMBER}|[+-]?(?:nan|inf|infinity|∞)", re.I | re.ASCII)
 PREFIXES = {"": 1.0, "k": 1e3, "m": 1e-3, "u": 1e-6, "µ": 1e-6, "μ": 1e-6, "\ufffd": 1e-6, "n": 1e-9, "p": 1e-12}
 PREFIXES |= {"milli": 1e-3, "micro": 1e-6, "nano": 1e-9}
 UNIT = re.compile(rf"({'|'.join(PREFIXES)})(s|secs?|seconds?|v|volts?)", re.I)
@@ -48,7 +48,9 @@ class Layout:
 
 def _split(line: str, separator: str) -> list[str]:
     cells = (
-        line.lstrip("#").split() if separator == " " else next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
+        line.lstrip("#").split()
+        if separator == " "
+        else next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
     )
     return [cell.strip() for cell in cells]
 
@@ -129,12 +131,12 @@ def find_layout(lines: list[str], path: Path) -> Layout:
     ]
     skip = min(number for number in whole if number > max(worded, default=-1))
     above = [rows[number] for number in filled if number < skip]
-    if len(earlier := [number for number in whole if number < skip]) > 2 and earlier[-1] - earlier[-3] == 2:
-        raise UserError(f"{path}, line {worded[-1] + 1}, is not numbers: {lines[worded[-1]].strip()[:60]}")
     header = [
         row for row in above[-2:] if len(row) > numeric[-1] and all(row[index] for index in numeric[1:] or numeric)
     ]
     header = [row for row in header[::-1] if not CELL.fullmatch(row[numeric[0]]) and not _is_setting(row)]
+    if (number := _spoilt_line(rows, numeric, skip, bool(header))) is not None:
+        raise UserError(f"{path}, line {number + 1}, is not plain numbers: {lines[number].strip()[:60]}")
     columns = [_column(index, [row[index] for row in header]) for index in numeric]
     decimal = "," if any("," in rows[number][index] for number in whole if number >= skip for index in numeric) else "."
     return Layout(separator, decimal, skip, columns, _interval(rows[: skip + 20]))
@@ -144,4 +146,18 @@ def _is_setting(row: list[str]) -> bool:
     """A preamble's line, such as `Record Length,1400`, where Keysight's `x-axis,1,2` is a header."""
     return bool(_numeric(row)) and not (
         TIME_NAMES.fullmatch(row[0]) or UNIT.fullmatch(row[0]) or row[0].lower() == "sequence"
+    )
+
+
+def _spoilt_line(rows: list[list[str]], numeric: tuple[int, ...], skip: int, has_header: bool) -> int | None:
+    """A line of samples that would otherwise be passed over as preamble, or whose column would be as a comment."""
+    before = [number for number in range(skip) if any(rows[number])]
+    if len(before) > 1 and (found := set(_numeric(rows[before[-1]])) & set(numeric)):
+        after_samples = set(numeric) <= set(_numeric(rows[before[-2]]))
+        lacks_time = has_header and found == set(numeric[1:]) and _is_setting(rows[before[-1]])
+        if after_samples or lacks_time:
+            return before[-1]
+    grouped = re.compile(r"[+-]?\d[\d.,'\s]*\d")  # thousands separators
+    return (
+        skip if any(grouped.fullmatch(cell) and not CELL.fullmatch(cell) for cell in rows[skip][numeric[0] :]) else None
     )

@@ -52,6 +52,8 @@ def open_csv(path: Path) -> Iterator[TraceFile]:
         axes += [pair for pair in pairs if pair[0].is_time and pair[0].name.lower() != "x"]
         pairs = [pair for pair in pairs if not any(pair is axis for axis in axes)]
     for column, axis in axes:
+        if not np.isfinite(axis).all():
+            raise UserError(f"{path}: the time of sample {np.isfinite(axis).argmin()} is missing or not a number.")
         if not column.is_index and (column.unit == "s" or not _counts_up(axis)):
             rate, gaps = time_axis(axis * column.factor if column.factor != 1 else axis, layout.interval)
             break

@@ -1,5 +1,6 @@
 """The `rawsense` command."""
 
+import io
 import signal
 import sys
 
@@ -37,6 +38,8 @@ def dispatch(words: list[str]) -> int:
 
 def main() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # a narrow console must not fail a finished job
     try:
         sys.exit(dispatch(sys.argv[1:]))
     except (UserError, OSError) as error:

@@ -136,3 +136,12 @@ def test_csv_labels_a_recording(motion_run, tmp_path):
     (tmp_path / "labels.csv").write_text("\n".join(["Monday's run", "", "Label;Time", *lines]))
     labelled = evaluated(tmp_path / "eval", run=motion_run, input=tmp_path, labels=tmp_path / "labels.csv")
     assert labelled.metrics["object_accuracy"].correct == direct.metrics["object_accuracy"].correct
+
+
+def test_a_recording_knows_its_pictures_and_timing(motion_run, paper_run, tmp_path):
+    timing = {"hardware__picture_time": 22e-6, "hardware__settling": 6e-6}
+    direct = acquired(tmp_path, run=motion_run, duration=0.2, **timing).group("decisions")
+    again = evaluated(tmp_path / "eval", run=motion_run, input=tmp_path).group("decisions")
+    np.testing.assert_allclose(again["probabilities"], direct["probabilities"], atol=1e-4)
+    with pytest.raises(UserError, match="another run's pictures"):
+        evaluated(tmp_path / "eval", run=paper_run, input=tmp_path)

@@ -1,6 +1,6 @@
 # @package model
 # Binary pictures learned through a model of the moving rig, with one decision for each object.
-defaults: [spc/_decoder, _self_]
+defaults: [/model/spc/_decoder, _self_]
 _target_: spc.motion.Motion
 pictures: 30
 resolution: 28         # cells across a picture

@@ -1,6 +1,6 @@
 # @package model
 # The published network, trained on still pictures.
-defaults: [spc/_decoder, _self_]
+defaults: [/model/spc/_decoder, _self_]
 _target_: spc.still.Paper
 kernels: 15
 first_relu: false   # the text has a ReLU after the kernels; the group's earlier code has none
