@@ -13,4 +13,4 @@ schedule:
   decay: inv
   gamma: 0.0001
   power: 0.75
-  cpu: {epochs: 1}
+  cpu: {epochs: 1, compile: false}  # on a CPU, XLA makes these large convolutions six times slower
