@@ -9,7 +9,6 @@ from PIL import ImageOps
 from hw.errors import UserError
 from hw.recording import is_recording
 from hw.stream import Source
-from hw.tables import read_table
 from odnn.bench import Bench, as_built, simulated
 from odnn.camera import CameraDecoder, picture_source, recorded_source
 from odnn.network import Network
@@ -18,32 +17,15 @@ from rawsense.acquisition import decode
 from rawsense.data.images import IMAGE_SUFFIXES, ImageSet, read_image
 from rawsense.files import input_files
 from rawsense.results import Results, Share
-from rawsense.scoring import classified_files, folder_labels, source_name
+from rawsense.scoring import classified_files, file_labels
 from rawsense.system import Acquisition, Columns, Run
 
 OBJECTS = 200  # in a simulated acquisition without duration=
 
 
-def _listed_labels(path: Path, sources: Sequence[str], classes: Sequence[str]) -> np.ndarray:
-    """From a CSV of source and label; -1 for sources that it leaves out."""
-    labels, numbers = dict.fromkeys(sources, -1), {name.casefold(): index for index, name in enumerate(classes)}
-    for row in read_table(path, ["source", "label"]):
-        source, label = row["source"].replace("\\", "/"), numbers.get(row["label"].casefold())
-        if source not in labels:
-            raise UserError(f"{path} names {source!r}, which is not in the input. Its first source is {sources[0]!r}.")
-        if label is None:
-            raise UserError(f"{path} has the label {row['label']!r}; the run's classes are {', '.join(classes)}.")
-        if labels[source] not in (-1, label):
-            raise UserError(f"{path} gives {source!r} two labels.")
-        labels[source] = label
-    return np.array(list(labels.values()))
-
-
 def _named(run: Run, root: Path, files: Sequence[Path], probabilities: np.ndarray, lit: np.ndarray) -> Results:
     """predictions.csv and the score. A picture that is not `lit` gets no class, and counts as wrong."""
-    labels = folder_labels(root, files, run.classes)
-    if run.options.labels:
-        labels = _listed_labels(run.options.labels, [source_name(root, file) for file in files], run.classes)
+    labels = file_labels(root, files, run.classes, run.options.labels)
     results = classified_files(root, files, probabilities, run.classes, labels)
     if not lit.all():
         for index in np.flatnonzero(~lit):
@@ -115,8 +97,9 @@ def acquisition(run: Run[ImageSet, Bench], network: Network, levels: int) -> Acq
         return Acquisition(source, decoder, lambda decisions: _frames(run, path, files, decisions))
 
     data, rng = run.system.data(run), np.random.default_rng(run.options.seed)
-    if data.classes != run.classes or data.test.x.shape[-1] != network.design.picture:
-        raise UserError(f"dataset={run.dataset.name} has other classes or another picture size than the run learnt.")
+    run.require_classes(data.classes)
+    if data.test.x.shape[-1] != network.design.picture:
+        raise UserError(f"dataset={run.dataset.name} has another picture size than the run learnt.")
     stack = as_built(network, bench, levels, rng)
     test = data.test[rng.permutation(len(data.test))]
     count = max(1, round(duration * bench.camera.rate)) if duration else min(OBJECTS, len(test))

@@ -10,6 +10,7 @@ from keras import ops
 from odnn.design import DARK, LOG_GAIN, Design, class_scores, encode, quantised, shifted
 from odnn.factors import factorise
 from odnn.routes import General, Pair, Separable
+from rawsense.warping import sample
 
 ELECTRONIC_PACE = 0.02  # phases learn at rates near 0.5, which would wreck a dense layer, so its weights are scaled
 register = keras.saving.register_keras_serializable("odnn")
@@ -32,16 +33,9 @@ class Jitter(keras.layers.Layer):
         draws = keras.random.uniform((2, groups, 3), -self.pixels, self.pixels, seed=self.seeds)
         grid = np.indices((side, side), np.float32).reshape(2, -1)
         terms = np.vstack([(grid - (side - 1) / 2) * 3 / side, np.ones_like(grid[:1])])
-        at = ops.clip(ops.matmul(draws, terms) + grid[:, None], 0, side - 1.001)
-        whole = ops.floor(at)
-        down, across = ops.reshape(at[0] - whole[0], (-1, 1)), ops.reshape(at[1] - whole[1], (-1, 1))
-        first = ops.reshape(
-            ops.cast(whole[0] * side + whole[1], "int32") + side**2 * ops.arange(groups, dtype="int32")[:, None], [-1]
-        )
-        rows = ops.reshape(ops.swapaxes(ops.reshape(pictures, (groups, -1, side**2)), 1, 2), (groups * side**2, -1))
-        a, b, c, d = (ops.take(rows, first + step, axis=0) for step in (0, 1, side, side + 1))
-        moved = (a + (b - a) * across) * (1 - down) + (c + (d - c) * across) * down
-        return ops.reshape(ops.swapaxes(ops.reshape(moved, (groups, side**2, -1)), 1, 2), (count, side, side))
+        rows, columns = ops.unstack(ops.matmul(draws, terms) + grid[:, None], 2)
+        stacked = ops.transpose(ops.reshape(pictures, (groups, -1, side, side)), (0, 2, 3, 1))
+        return ops.reshape(ops.swapaxes(sample(stacked, columns, rows), 1, 2), (count, side, side))
 
     def compute_output_shape(self, shape: Any) -> Any:
         return shape

@@ -5,6 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
+from hw.errors import UserError, nearest
+from hw.tables import read_table
 from rawsense.results import Results, Share
 
 
@@ -42,6 +44,31 @@ def folder_labels(root: Path, files: Sequence[Path], classes: Sequence[str]) -> 
     return np.array(labels, np.int64)
 
 
+def class_number(name: object, classes: Sequence[str], origin: object) -> int:
+    for candidates in (list(classes), [known.casefold() for known in classes]):
+        for spelling in (str(name), str(name).casefold(), str(name).removesuffix(".0")):
+            if spelling in candidates:
+                return candidates.index(spelling)
+    raise UserError(f"{origin} names the class {name}, which this run does not know. {nearest(str(name), classes)}")
+
+
+def file_labels(root: Path, files: Sequence[Path], classes: Sequence[str], listing: Path | None) -> np.ndarray:
+    """Each file's class from `listing`, a CSV of source and label, or else from its folder; -1 where there is none."""
+    if listing is None:
+        return folder_labels(root, files, classes)
+    labels = {source_name(root, file): -1 for file in files}
+    for row in read_table(listing, ["source", "label"]):
+        source, label = row["source"].replace("\\", "/"), class_number(row["label"], classes, listing)
+        if source not in labels:
+            raise UserError(
+                f"{listing} names {source!r}, which is not in the input. Its first source is {next(iter(labels))!r}."
+            )
+        if labels[source] not in (-1, label):
+            raise UserError(f"{listing} gives {source!r} two labels.")
+        labels[source] = label
+    return np.array(list(labels.values()))
+
+
 def classified_files(
     root: Path,
     files: Sequence[Path],
@@ -54,7 +81,7 @@ def classified_files(
     known = labels >= 0
     results = scored(labels[known], probabilities[known]) if known.any() else Results()
     if known.any() and not known.all():
-        results.notes.append(f"{np.sum(~known)} file(s) lie in no folder named after a class, and are not scored.")
+        results.notes.append(f"{np.sum(~known)} file(s) have no label or class folder, and are not scored.")
     results.metrics["files"] = len(files)
     results.rows = [
         {

@@ -101,6 +101,10 @@ class Run(Generic[D, H]):
     def classes(self) -> list[str]:
         return self.trained.classes
 
+    def require_classes(self, classes: list[str]) -> None:
+        if classes != self.classes:
+            raise UserError(f"dataset={self.dataset.name} has the classes {classes}; the run learnt {self.classes}.")
+
     @cached_property
     def model(self) -> keras.Model:
         """The trained network. Only a job that asks for it pays for TensorFlow."""

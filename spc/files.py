@@ -14,7 +14,7 @@ from rawsense.acquisition import decode
 from rawsense.data.images import IMAGE_SUFFIXES, read_image
 from rawsense.files import input_files, walk
 from rawsense.results import Results, Share
-from rawsense.scoring import classified_files, folder_labels, source_name
+from rawsense.scoring import classified_files, file_labels, folder_labels, source_name
 from spc.geometry import resample
 from spc.pictures import cut_out
 from spc.streams import decision_rows, file_stream
@@ -45,7 +45,8 @@ def _classify_pictures(system: SinglePixel, run: SpcRun, path: Path) -> Results:
     cover = resample(design.pictures.shape[1], size)
     readings = images.reshape(len(files), -1) / 255 @ (cover @ design.pictures @ cover.T).reshape(-1, size * size).T
     features = (readings[:, ::2] - readings[:, 1::2]) * design.peaks if design.signed else readings
-    return classified_files(path, files, np.exp(design.window(features)), run.classes)
+    labels = file_labels(path, files, run.classes, run.options.labels)
+    return classified_files(path, files, np.exp(design.window(features)), run.classes, labels)
 
 
 def _decode(system: SinglePixel, run: SpcRun, root: Path, file: Path) -> Results:

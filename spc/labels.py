@@ -5,22 +5,15 @@ from pathlib import Path
 
 import numpy as np
 
-from hw.errors import UserError, nearest
+from hw.errors import UserError
 from hw.tables import number, read_table
 from rawsense.data.base import Split
+from rawsense.scoring import class_number
 from spc.geometry import CENTRED
 from spc.rig import Rig
 from spc.scoring import Truth
 
 LONG_GAP = 1.45  # times the usual gap: a masked slot leaves at least 1.6, and jitter at most 1.2
-
-
-def class_number(name: object, classes: list[str], origin: object) -> int:
-    for candidates in (classes, [known.casefold() for known in classes]):
-        for spelling in (str(name), str(name).casefold(), str(name).removesuffix(".0")):
-            if spelling in candidates:
-                return candidates.index(spelling)
-    raise UserError(f"{origin} names the class {name}, which this run does not know. {nearest(str(name), classes)}")
 
 
 def disk_order(rig: Rig, classes: list[str]) -> np.ndarray:

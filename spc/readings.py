@@ -17,12 +17,11 @@ from hw.traces.binary import mat_variables
 from rawsense.data.base import Data, Dataset, Split, data_folder, stratify
 from rawsense.files import input_files
 from rawsense.results import Results, Share
-from rawsense.scoring import classified_files
+from rawsense.scoring import class_number, classified_files
 from rawsense.settings import FilePath, Fraction
 from rawsense.system import Measurement, Run, System
 from rawsense.tables import Cell, Table
 from spc.head import Head, standardise
-from spc.labels import class_number
 from spc.system import Units
 
 if TYPE_CHECKING:

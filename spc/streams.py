@@ -135,8 +135,7 @@ def open_rig(run: SpcRun, frames: np.ndarray, duration: float) -> tuple[Source, 
     if not isinstance(rig, DiskSim):
         return rig.source(frames, duration), given_truth(run)
     data = run.dataset.load()
-    if data.classes != run.classes:
-        raise UserError(f"dataset={run.dataset.name} has the classes {data.classes}; the run learnt {run.classes}.")
+    run.require_classes(data.classes)
     simulation = rig.simulation(frames, data.test, run.classes, run.options.seed)
     return simulation.source(duration), lambda _, end: simulation.truth(end)
 

@@ -61,8 +61,7 @@ def _eval(job: Job, run: Run) -> Results:
     if run.options.input:
         return run.system.classify(run, run.options.input)
     data = run.system.data(run)
-    if data.classes != run.classes:
-        raise UserError(f"dataset={run.dataset.name} has the classes {data.classes}; the run learnt {run.classes}.")
+    run.require_classes(data.classes)
     return Results(notes=data.notes) | run.system.evaluate(run, data.test)
 
 
