@@ -1,0 +1,58 @@
+"""The LOFAR picture, its weight maps, and the timeline."""
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from lofar.analysis import decibels
+from rawsense.reports.plots import panels
+from rawsense.results import Results
+from rawsense.system import Figures
+
+MOST_POINTS = 2000
+
+
+def _extent(example: dict[str, np.ndarray]) -> tuple[float, ...]:
+    hertz = example["hertz"]
+    half = (hertz[1] - hertz[0]) / 2
+    return *example["seconds"], hertz[0] - half, hertz[-1] + half
+
+
+def lofargram(example: dict[str, np.ndarray]) -> Figure:
+    levels = decibels(example["picture"]).T
+    figure, axis = panels()
+    darkest = np.percentile(levels, 10)
+    image = axis.imshow(levels, origin="lower", aspect="auto", extent=_extent(example), cmap="magma", vmin=darkest)
+    axis.set(xlabel="time (s)", ylabel="frequency (Hz)")
+    axis.set_title(str(example["title"][0])[:70], parse_math=False)
+    figure.colorbar(image, label="relative power (dB)")
+    return figure
+
+
+def weights(example: dict[str, np.ndarray]) -> Figure:
+    figure, (left, right) = panels(1, 2, (6.4, 3.0))
+    figure.colorbar(left.imshow(example["spatial"].T, origin="lower", aspect="auto", extent=_extent(example)))
+    left.set(xlabel="time (s)", ylabel="frequency (Hz)", title="Spatial weights")
+    right.stairs(example["channel"], fill=True)
+    right.set(xlabel="channel", title="Channel weights")
+    return figure
+
+
+def timeline(decisions: dict[str, np.ndarray], classes: list[str]) -> Figure:
+    """Each class's probability at the middle of each picture. A long timeline is averaged."""
+    table = np.column_stack([(decisions["start"] + decisions["time"]) / 2, decisions["probabilities"]])
+    table = np.stack([part.mean(axis=0) for part in np.array_split(table, min(len(table), MOST_POINTS))])
+    figure, axis = panels(size=(6.4, 3.0))
+    drawn = axis.plot(table[:, 0], table[:, 1:], ".-", markersize=4, linewidth=0.8)
+    axis.set(xlabel="time (s)", ylabel="probability", ylim=(-0.05, 1.05), title="Timeline")
+    if len(classes) <= 10:
+        figure.legend(drawn, [name[:24].replace("$", r"\$") for name in classes], loc="outside right center")
+    return figure
+
+
+def figures(results: Results) -> Figures:
+    if example := results.group("example"):
+        yield "lofar", lofargram(example)
+    if "spatial" in example:
+        yield "weights", weights(example)
+    if decisions := results.group("decisions"):
+        yield "timeline", timeline(decisions, results.classes)
