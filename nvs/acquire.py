@@ -71,7 +71,9 @@ def _from_file(run: Run, replay: Replay) -> Acquisition:
 def acquisition(system: EventSystem, run: Run) -> Acquisition:
     if run.options.input:
         return _from_file(run, Replay.survey(run.options.input))
-    found, classifier, live = system.recordings(run), Classifier.of(run), run.hardware.realtime
+    found = system.recordings(run)
+    run.require_classes(found.classes)
+    classifier, live = Classifier.of(run), run.hardware.realtime
     rows = np.random.default_rng(run.options.seed).permutation(found.rows(2))
     slot = round((found.duration or classifier.frame.duration) * 1e6)
     end = round(run.options.duration * 1e6) if run.options.duration else OBJECTS * slot
@@ -85,8 +87,6 @@ def acquisition(system: EventSystem, run: Run) -> Acquisition:
 
     def scorer(decisions: Columns) -> Results:
         results = Results(notes=notes) | _summary(classifier, decisions)
-        if found.classes != run.classes:
-            return results | Results(notes=[f"Not scored: {run.dataset.name} has other classes than the run."])
         return results | score(decisions, found.labels[rows], slot, decoder.windows.span, decoder.windows.now)
 
     rate = len(found.load(rows[0])) * EVENT.itemsize * 1e6 / slot

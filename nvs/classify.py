@@ -10,11 +10,10 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from hw.errors import UserError, nearest
+from hw.errors import UserError
 from hw.events import EVENT, EVENT_SUFFIXES, iter_events
 from hw.recording import is_recording
 from hw.stream import Block
-from hw.tables import read_table
 from nvs.stream import Replay, Windows
 from nvs.system import BATCH, EventSystem, shrunk_note, trained_frame
 from nvs.windows import Frame, Inputs, extent, in_order, stack
@@ -23,7 +22,7 @@ from rawsense.console import progress
 from rawsense.files import input_files
 from rawsense.jobs.job import Job
 from rawsense.results import Results, read_results
-from rawsense.scoring import classified_files, source_name
+from rawsense.scoring import classified_files, file_labels, source_name
 from rawsense.settings import check_trusted
 from rawsense.system import Columns, Run
 
@@ -142,20 +141,10 @@ class WindowDecoder:
         return join(parts)
 
 
-def _listed_labels(path: Path, names: list[str], classes: list[str]) -> np.ndarray:
-    numbers = {name.casefold(): number for number, name in enumerate(classes)}
-    listed = {row["source"].replace("\\", "/"): row["label"] for row in read_table(path, ["source", "label"])}
-    if unknown := [label for label in listed.values() if label.casefold() not in numbers]:
-        raise UserError(f"{path} names the class {unknown[0]!r}. {nearest(unknown[0], classes)}")
-    if missing := [name for name in names if name not in listed]:
-        raise UserError(f"{path} has no row whose source is {missing[0]}.")
-    return np.array([numbers[listed[name].casefold()] for name in names])
-
-
 def classify_files(run: Run, root: Path) -> Results:
     files = [root] if is_recording(root) else [f for f in input_files(root, EVENT_SUFFIXES) if f != run.options.labels]
     names = [source_name(root, file) for file in files]
-    labels = _listed_labels(run.options.labels, names, run.classes) if run.options.labels else None
+    labels = file_labels(root, files, run.classes, run.options.labels)
     classifier = Classifier.of(run)
     found = list(progress(classifier.files(files), total=len(files), unit="file"))
     if not (kept := [index for index, row in enumerate(found) if row is not None]):
@@ -165,7 +154,7 @@ def classify_files(run: Run, root: Path) -> Results:
         [files[index] for index in kept],
         np.array([found[index] for index in kept]),
         run.classes,
-        None if labels is None else labels[kept],
+        labels[kept],
     )
     if empty := [name for name, row in zip(names, found, strict=True) if row is None]:
         results.rows += [{"source": name} for name in empty]

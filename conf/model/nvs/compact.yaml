@@ -7,14 +7,14 @@ views: 1          # with a window: random ones kept for each training recording
 hop: null         # acquire: seconds between windows; null for the window's length
 events: 4096      # the most that are kept, evenly spaced
 side: 32          # cells across the sensor, or across each crop
-widths: [[16], [32, 32], [48, 48], [64]]  # convolutions in each stage; 2 x 2 pooling follows
+widths: [[16], [24, 24], [48, 48], [64]]  # convolutions in each stage; 2 x 2 pooling follows
 dropout: 0.2
 zoom: 0.15        # augmentation: of each axis, up or down
 shift: 0.08       # as a share of the frame
 degrees: 6.0
 keep: 0.5         # the shortest share of a recording's time
 schedule:
-  epochs: 40
+  epochs: 30
   batch_size: 32
   learning_rate: 4.0e-3
   weight_decay: 0.05
