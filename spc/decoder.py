@@ -69,7 +69,7 @@ class Classifier:
         votes = np.zeros((len(cycles), found.shape[1]), np.float32)
         votes[used] = found
         # The middle of a pass, where the light is, says most.
-        fresh = {"above": above, "times": cycles.times, "noise": noise, "votes": votes, "say": used * light**4}
+        fresh = {"above": above, "times": cycles.times, "noise": noise, "votes": votes, "say": used * light**2}
         self.held = join([self.held, fresh])
         if sum(part["time"].size for part in self.preview) < PREVIEW:
             limit = np.repeat(threshold, self.pictures)

@@ -33,6 +33,7 @@ class Motion(SinglePixel):
     max_speed: NonNegative = 20.0
     scale_spread: Fraction = 0.05
     offset_spread: Fraction = 0.035
+    distortion: Annotated[float, Field(ge=0, le=5)] = 1.0
     units: Units = [512, 512, 256]
     pass_units: Units = [512, 256, 256]
     joint: bool = True
@@ -61,6 +62,7 @@ class Motion(SinglePixel):
             stray=rig.stray * digit,
             scale_spread=self.scale_spread,
             offset_spread=self.offset_spread * size,
+            distortion=self.distortion,
             name="optics",
         )
         head = motion_head(self.pictures, self.units, self.pass_units, len(data.classes))

@@ -15,6 +15,7 @@ from spc.sampling import sample
 
 STRIDE = 0.3  # of the field: how far apart the three windows of a pass lie, where the speed allows it
 SUBSAMPLES = 4
+BENDS = 21
 
 
 def track_grid(size: int, radius: float | None, fine: int = 1) -> tuple[np.ndarray, np.ndarray]:
@@ -33,6 +34,18 @@ def picture_to_track(resolution: int, size: int, radius: float | None) -> np.nda
     matrix = np.zeros((resolution**2, size, x.shape[1] // SUBSAMPLES), np.float32)
     np.add.at(matrix, ((cell_y * resolution + cell_x)[inside], row[inside], column[inside]), area[inside])
     return matrix
+
+
+def bend_fields(x: np.ndarray, y: np.ndarray, size: int) -> np.ndarray:
+    """(BENDS, 2 * points): displacements in x and y, each of one standard deviation. They make new shapes of old."""
+    zero = np.zeros_like(x)
+    fields = [(0.08 * y, -0.08 * x), (0.1 * y, zero), (0.07 * x, zero)]  # turn, slant, stretch
+    for column, row in np.ndindex(3, 3):
+        bump = (
+            0.022 * size * np.exp(-((x / size - 0.22 * (column - 1)) ** 2 + (y / size - 0.22 * (row - 1)) ** 2) / 0.04)
+        )
+        fields += [(bump, zero), (zero, bump)]
+    return np.array(fields, np.float32).reshape(BENDS, -1)
 
 
 def fourier_matrices(columns: int) -> tuple[np.ndarray, np.ndarray]:
@@ -63,12 +76,13 @@ class MovingReadings(keras.layers.Layer):
         stray: float,
         scale_spread: float,
         offset_spread: float,
+        distortion: float,
         **options: Any,
     ) -> None:
         super().__init__(**options)
         self.pictures, self.resolution, self.radius, self.magnification = pictures, resolution, radius, magnification
         self.max_speed, self.noise, self.stray = max_speed, noise, stray
-        self.scale_spread, self.offset_spread = scale_spread, offset_spread
+        self.scale_spread, self.offset_spread, self.distortion = scale_spread, offset_spread, distortion
         self.seeds = keras.random.SeedGenerator()
 
     def build(self, shape: tuple) -> None:
@@ -83,12 +97,14 @@ class MovingReadings(keras.layers.Layer):
         soft = ops.sigmoid(4 * self.latent)
         return soft + ops.stop_gradient(ops.cast(self.latent > 0, "float32") - soft)
 
-    def responses(self, images: Any, scale: Any, offset: Any, angle: Any) -> Any:
-        """(pictures, count, shifts): every picture's reading at each whole pixel of travel."""
+    def responses(self, images: Any, scale: Any, offset: Any, bends: Any) -> Any:
+        """(pictures, count, shifts): every picture's reading at each whole pixel of travel.
+
+        `bends` (count, BENDS) weighs the fields of `bend_fields`.
+        """
         x, y = (value.astype(np.float32)[None] for value in track_grid(self.size, self.radius))
-        y = y - offset
-        cos, sin = ops.cos(angle) / scale, ops.sin(angle) / scale
-        objects = ops.stop_gradient(sample(images, cos * x + sin * y, cos * y - sin * x))
+        moves = ops.reshape(ops.matmul(bends, bend_fields(x[0], y[0], self.size)), (-1, 2, *x.shape[1:]))
+        objects = ops.stop_gradient(sample(images, (x + moves[:, 0]) / scale, (y - offset + moves[:, 1]) / scale))
         rows, columns = self.to_track.shape[1:]
         shown = ops.reshape(ops.matmul(self.binary(), self.to_track.reshape(-1, rows * columns)), (-1, rows, columns))
         spectra = ops.einsum("fcx,kyx->fcyk", self.forward, shown)
@@ -130,9 +146,10 @@ class MovingReadings(keras.layers.Layer):
 
         count = ops.shape(images)[0]
         draws = keras.random.uniform((10, count, 1, 1), seed=seed(1))
-        errors = keras.random.normal((3, count, 1, 1), seed=seed(2)) * float(training)
+        errors = keras.random.normal((2, count, 1, 1), seed=seed(2)) * float(training)
         scale = self.magnification * ops.exp(self.scale_spread * errors[0])
-        table = self.responses(images, scale, self.offset_spread * errors[1], 0.04 * errors[2])
+        bends = keras.random.normal((count, BENDS), seed=seed(4)) * (self.distortion * float(training))
+        table = self.responses(images, scale, self.offset_spread * errors[1], bends)
         light = self.read(table, self.trajectories(draws))
         # The head ignores gain and offset, so a dimmer rig differs only by its noise, up to four times the profile's.
         noise = self.noise * (1 + 3 * draws[7] ** 4 * float(training))

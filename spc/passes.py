@@ -1,12 +1,13 @@
 """Finding light in a stream of cycles: the paper's threshold, and the stretch in which one object passes."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 SMOOTH = 6  # pictures averaged for the level; short enough to see the dark between objects at 20 m/s
 FLOOR = 8.0  # noise deviations above the darkest recent reading, which itself lies about four below the dark level
-EDGE, BODY = 0.05, 0.15  # of the recent peak: where a pass starts and ends, and what it must reach
+EDGE, BODY = 0.05, 0.35  # of the recent peak: where a pass starts and ends, and what it must reach
+FAINT = 0.06  # what it must reach if it lasts about as long as the last one did, as a thin object does
 MIN_PICTURES = 12
 
 
@@ -56,8 +57,9 @@ class PaperThreshold:
 class Pass:
     start: int  # pictures, counted from the last restart
     end: int
-    peak: float
-    needed: float  # the peak that tells an object from a glimmer
+    peak: float = 0.0
+    recent: float = 0.0  # the recent peak, and the noise, at its end
+    noise: float = 0.0
     decided: bool = False
 
     @property
@@ -65,9 +67,11 @@ class Pass:
         """How long the dark must last to end it. Slow objects flicker at the field's edge for longer."""
         return max(2, (self.end - self.start) // 10)
 
-    @property
-    def real(self) -> bool:
-        return self.peak > self.needed and self.end - self.start >= MIN_PICTURES and not self.decided
+    def is_object(self, usual_length: float) -> bool:
+        """Not a glimmer at the field's edge, nor an object that has been decided."""
+        length = self.end - self.start
+        needed = max(2.5 * FLOOR * self.noise, (FAINT if length > 0.4 * usual_length else BODY) * self.recent)
+        return self.peak > needed and length >= MIN_PICTURES and not self.decided
 
 
 class Passes:
@@ -75,6 +79,7 @@ class Passes:
 
     def __init__(self, memory: int, patience: int) -> None:
         self.peaks, self.patience = Recent(memory), patience
+        self.usual_length = np.inf
         self.restart()
 
     def restart(self) -> None:
@@ -84,17 +89,20 @@ class Passes:
 
     def _close(self) -> list[Pass]:
         closed, self.open = self.open, None
-        return [closed] if closed and closed.real else []
+        if not (closed and closed.is_object(self.usual_length)):
+            return []
+        self.usual_length = closed.end - closed.start
+        return [closed]
 
-    def _extend(self, start: int, level: np.ndarray, needed: np.ndarray) -> list[Pass]:
+    def _extend(self, start: int, level: np.ndarray, recent: np.ndarray, noise: np.ndarray) -> list[Pass]:
         found = self._close() if self.open and start - self.open.end > min(self.open.hold, self.patience // 10) else []
-        current = self.open = self.open or Pass(start, start, 0.0, 0.0)
+        current = self.open = self.open or Pass(start, start)
         if not current.decided:
             count = max(1, min(len(level), current.start + self.patience - start))
             current.end, current.peak = start + count, max(current.peak, level[:count].max())
-            current.needed = needed[count - 1]
+            current.recent, current.noise = recent[count - 1], noise[count - 1]
             if current.end - current.start >= self.patience:  # it has stopped, so answer now and not again
-                found += [Pass(current.start, current.end, current.peak, current.needed)] if current.real else []
+                found += [replace(current)] if current.is_object(self.usual_length) else []
                 current.decided = True
         current.end = start + len(level)
         return found
@@ -102,13 +110,13 @@ class Passes:
     def feed(self, light: np.ndarray, noise: np.ndarray) -> list[Pass]:
         """`light` (cycles, pictures) is above the darkest recent reading; `noise` is a deviation for each cycle."""
         both = np.concatenate([self.tail, light.ravel()])
-        level = sum(both[lag : lag + light.size] for lag in range(SMOOTH)) / np.float64(SMOOTH)
-        peaks = self.peaks(np.reshape(level, light.shape).max(axis=1))
-        edge = np.repeat(np.maximum(FLOOR * noise, 4 * noise + EDGE * peaks), light.shape[1])
-        needed = np.repeat(np.maximum(2.5 * FLOOR * noise, BODY * peaks), light.shape[1])
+        level = np.sum([both[lag : lag + light.size] for lag in range(SMOOTH)], axis=0) / SMOOTH
+        recent = np.repeat(self.peaks(level.reshape(light.shape).max(axis=1)), light.shape[1])
+        noise = np.repeat(noise, light.shape[1])
+        edge = np.maximum(FLOOR * noise, 4 * noise + EDGE * recent)
         found = []
         for start, stop in np.flatnonzero(np.diff(level > edge, prepend=False, append=False)).reshape(-1, 2).tolist():
-            found += self._extend(self.now + start, np.asarray(level)[start:stop], needed[start:stop])
+            found += self._extend(self.now + start, level[start:stop], recent[start:stop], noise[start:stop])
         self.tail, self.now = both[1 - SMOOTH :], self.now + light.size
         if self.open and self.now - self.open.end > min(self.open.hold, self.patience // 10):
             found += self._close()

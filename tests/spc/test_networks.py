@@ -7,7 +7,7 @@ from scipy import ndimage
 from benchmarks.literal import literal_stack
 from rawsense.data.images import Mnist5k
 from spc.layers import displace
-from spc.motion_layer import MovingReadings
+from spc.motion_layer import BENDS, MovingReadings
 from spc.networks import dense_head, paper_head, still_network, to_head
 from spc.optics import Optics
 from spc.pictures import to_frames
@@ -53,7 +53,7 @@ def test_displacement_equals_scipy():
 )
 def test_training_model_agrees_with_the_simulator(track, resolution, tolerance):
     rig = DiskSim(track=track)
-    layer = MovingReadings(6, resolution, rig.bend and rig.bend * 28, 1.0, 1.0, 0.0, 0.0, 0.0, 0.0)
+    layer = MovingReadings(6, resolution, rig.bend and rig.bend * 28, 1.0, 1.0, 0.0, 0.0, 0.0, 0.0, 0.0)
     layer.build((None, 28, 28))
     pictures = (layer.latent.numpy() > 0).reshape(6, resolution, resolution).astype(float)
     optics = Optics(rig, to_frames(pictures, rig), 28)
@@ -61,12 +61,14 @@ def test_training_model_agrees_with_the_simulator(track, resolution, tolerance):
     simulated = optics.responses(DIGITS)[:, :, positions].transpose(0, 2, 1) * 784
     one = np.ones((8, 1, 1), np.float32)
     travel = np.broadcast_to(28 * optics.travel[positions, None], simulated.shape).astype(np.float32)
-    modelled = layer.read(layer.responses(DIGITS / np.float32(255), one, 0 * one, 0 * one), travel)
+    modelled = layer.read(
+        layer.responses(DIGITS / np.float32(255), one, 0 * one, np.zeros((8, BENDS), np.float32)), travel
+    )
     assert np.linalg.norm(modelled - simulated) < tolerance * np.linalg.norm(simulated)
 
 
 def test_pictures_are_binary_and_still_learn():
-    layer = MovingReadings(6, 14, 127.0, 1.0, 1.0, 0.2, 5.0, 0.05, 1.0)
+    layer = MovingReadings(6, 14, 127.0, 1.0, 1.0, 0.2, 5.0, 0.05, 1.0, 1.0)
     with tf.GradientTape() as tape:
         loss = tf.reduce_sum(layer(DIGITS / np.float32(255), training=True) ** 2)
     np.testing.assert_allclose(layer.binary(), layer.latent.numpy() > 0, atol=1e-6)
