@@ -29,8 +29,9 @@ def write_noise(path, seconds):
 def hour(run):
     with TemporaryDirectory() as folder:
         write_noise(sound := Path(folder, "hour.wav"), 3600)
-        seconds, peak = measure(verb("hour", "eval", f"run={run}", f"input={sound}", f"out={Path(folder, 'out')}"))
-    print(f"An hour at 32 kHz: {seconds:.2f} s, {3600 / seconds:.0f} x real time, {peak / 1e9:.2f} GB")
+        for turn in "123":
+            seconds, peak = measure(verb("hour", "eval", f"run={run}", f"input={sound}", f"out={Path(folder, turn)}"))
+            print(f"An hour at 32 kHz: {seconds:.2f} s, {3600 / seconds:.0f} x real time, {peak / 1e9:.2f} GB")
 
 
 def weighting(run):

@@ -99,7 +99,7 @@ def acquisition(system: Sonar, run: Run) -> Acquisition:
     decoder = SoundDecoder(system, run, sound)
     name = run.options.input.name if run.options.input else run.hardware.name
     if live:  # the first call takes longest
-        system.probabilities(run.model, np.zeros((1, *system.lofar.shape), np.uint8))
+        decoder.probabilities(np.zeros((1, *system.lofar.shape), np.uint8))
 
     def score(decisions: Columns) -> Results:
         write_timeline(run.out, rows := timeline(name, decisions, run.classes))

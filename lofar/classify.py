@@ -1,5 +1,8 @@
 """The one decoder of sound, and `eval input=`: a class for each file, and a timeline."""
 
+import math
+from concurrent.futures import ThreadPoolExecutor
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -12,15 +15,18 @@ from hw.stream import Block
 from lofar.examples import FILLED, Remarks
 from lofar.stream import Window, Windows, lacking
 from lofar.system import Sonar
-from rawsense.acquisition import decode
+from rawsense.acquisition import join
 from rawsense.console import progress
 from rawsense.data.base import left_out
 from rawsense.files import input_files, walk, write_csv
 from rawsense.results import Results
-from rawsense.scoring import classified_files, file_labels, source_name
+from rawsense.scoring import classified_files, file_labels, softmax, source_name
 from rawsense.system import Columns, Run
 
 TIMELINE = "timeline.csv"
+AHEAD_BYTES = 1 << 24  # of pictures, made at a time
+BATCH_BYTES = 1 << 22
+LONG = 60  # seconds of sound from which the network is loaded during the analysis, and not only once it is needed
 
 
 class SoundDecoder:
@@ -33,13 +39,21 @@ class SoundDecoder:
         self.first: Window | None = None  # the first that is not silent
         self.filled, self.heard = False, 0.0  # whether a picture lacked frames; seconds so far
 
+    def probabilities(self, greys: np.ndarray) -> np.ndarray:
+        """Without tracing the network: for each new size of batch that takes longer than an hour's pictures do."""
+        import keras
+
+        batches = np.array_split(greys, math.ceil(greys.nbytes / BATCH_BYTES))
+        logits = [keras.ops.convert_to_numpy(self.run.model(part, training=False)) for part in batches if len(part)]
+        return softmax(np.concatenate(logits))
+
     def _decide(self, windows: list[Window]) -> Columns:
         if not windows:
             return {}
         heard = np.array([window.grey is not None for window in windows])
         probabilities = np.zeros((len(windows), len(self.run.classes)), np.float32)
         if greys := [window.grey for window in windows if window.grey is not None]:
-            probabilities[heard] = self.system.probabilities(self.run.model, np.stack(greys))
+            probabilities[heard] = self.probabilities(np.stack(greys))
             self.first = self.first or windows[heard.argmax()]
             self.filled |= any(window.filled for window in windows)
         return {
@@ -55,6 +69,21 @@ class SoundDecoder:
 
     def finish(self) -> Columns:
         return self._decide(self.windows.finish())
+
+    def read(self, sound: Sound) -> Columns:
+        """All decisions of a stored sound. A thread makes the next pictures while the network loads or works."""
+        import scipy.fft  # noqa: F401  (two threads must not import SciPy at once)
+
+        windows, parts = self.windows.over(sound), []
+        size = min(512, 1 + AHEAD_BYTES // math.prod(self.system.lofar.shape))
+        with ThreadPoolExecutor(1) as pool:
+            coming = pool.submit(lambda: list(islice(windows, size)))
+            if (sound.seconds or 0) > LONG:
+                _ = self.run.model
+            while ready := coming.result():
+                coming = pool.submit(lambda: list(islice(windows, size)))
+                parts.append(self._decide(ready))
+        return join(parts)
 
     def remark(self, remarks: Remarks, name: str) -> None:
         remarks.add(self.lacking, name)
@@ -82,7 +111,7 @@ def write_timeline(folder: Path, rows: list[dict[str, Any]]) -> None:
 def _listen(system: Sonar, run: Run, file: Path) -> tuple[SoundDecoder, Columns]:
     sound = open_sound(file).channel(run.options.input_channel)
     decoder = SoundDecoder(system, run, sound)
-    if not (decisions := decode(sound.blocks(), decoder)):
+    if not (decisions := decoder.read(sound)):
         raise UserError(f"{file} is shorter than one frame of {system.lofar.frame:g} s.")
     if decoder.first is None:
         raise UserError(f"{file} is silent.")

@@ -1,6 +1,7 @@
 """Recordings on disk: a user's own, DeepShip and ShipsEar."""
 
 import re
+import unicodedata
 from abc import abstractmethod
 from collections import Counter
 from collections.abc import Sequence
@@ -38,7 +39,7 @@ class Catalogue:
 
 
 def _plain(name: str) -> str:
-    return " ".join(name.casefold().split())
+    return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
 
 
 def read_manifest(path: Path) -> list[Entry]:

@@ -123,9 +123,11 @@ class Windows:
             windows.append(self._window(max(0, self.count - self.analysis.frames), self.count))
         return windows
 
+    def over(self, sound: Sound) -> Iterator[Window]:
+        for block in sound.blocks():
+            yield from self.feed(block)
+        yield from self.finish()
+
 
 def windows_of(sound: Sound, analysis: Analysis, step: float, tail: bool = True) -> Iterator[Window]:
-    windows = Windows(analysis, step, sound.rate, sound.channels, tail)
-    for block in sound.blocks():
-        yield from windows.feed(block)
-    yield from windows.finish()
+    return Windows(analysis, step, sound.rate, sound.channels, tail).over(sound)

@@ -103,7 +103,8 @@ def test_fine_tuning_export_and_cross_validation(cli, run, tmp_path):
     cli("export", f"run={tmp_path / 'tuned'}", f"out={tmp_path / 'export'}")
     assert json.loads((tmp_path / "export/model.json").read_text())["classes"] == ["own b", "own d"]
     stored = read_results(tmp_path / "tuned").arrays
-    served = tf.saved_model.load(tmp_path / "export/saved_model").serve(stored["example/picture"][None])
+    loaded = tf.saved_model.load(tmp_path / "export/saved_model")
+    served = loaded.serve(stored["example/picture"][None])
     np.testing.assert_allclose(served[0], stored["predictions/probabilities"][0], atol=1e-4)
     own = ["dataset=audio_folder", f"dataset.path={tmp_path / 'in'}", "table.folds=2", "table.splits=vessel"]
     cli("reproduce", "table=lofar/folds", *own, "trainer.epochs=6", f"out={tmp_path / 'folds'}")

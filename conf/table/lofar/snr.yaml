@@ -5,4 +5,4 @@ title: LOFAR, accuracy against SNR
 note: Each network is trained at the SNR that it is tested at.
 seeds: [0]
 models: [lofar/paper, lofar/plain, lofar/tuned, likelihood_ratio]
-snrs: [-27, -25, -22, -19, -16, -13]   # dB
+snrs: [-27, -25, -22, -20]   # dB
