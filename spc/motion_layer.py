@@ -27,7 +27,7 @@ def track_grid(size: int, radius: float | None, fine: int = 1) -> tuple[np.ndarr
 def picture_to_track(resolution: int, size: int, radius: float | None) -> np.ndarray:
     """(resolution², rows, columns): the area, in pixels, that each picture cell shares with each track cell."""
     x, y = track_grid(size, radius, SUBSAMPLES)
-    row, column = (index // SUBSAMPLES for index in np.indices(x.shape))
+    row, column = np.meshgrid(*(np.arange(count) // SUBSAMPLES for count in x.shape), indexing="ij")
     cell_x, cell_y = (np.floor((value / size + 0.5) * resolution).astype(int) for value in (x, y))
     inside = (np.minimum(cell_x, cell_y) >= 0) & (np.maximum(cell_x, cell_y) < resolution)
     area = (np.hypot(x, radius - y) / radius if radius else np.ones(x.shape)) / SUBSAMPLES**2
@@ -39,10 +39,10 @@ def picture_to_track(resolution: int, size: int, radius: float | None) -> np.nda
 def bend_fields(x: np.ndarray, y: np.ndarray, size: int) -> np.ndarray:
     """(BENDS, 2 * points): displacements in x and y, each of one standard deviation. They make new shapes of old."""
     zero = np.zeros_like(x)
-    fields = [(0.08 * y, -0.08 * x), (0.1 * y, zero), (0.07 * x, zero)]  # turn, slant, stretch
+    fields = [(0.06 * y, -0.06 * x), (0.08 * y, zero), (0.05 * x, zero)]  # turn, slant, stretch
     for column, row in np.ndindex(3, 3):
         bump = (
-            0.022 * size * np.exp(-((x / size - 0.22 * (column - 1)) ** 2 + (y / size - 0.22 * (row - 1)) ** 2) / 0.04)
+            0.018 * size * np.exp(-((x / size - 0.22 * (column - 1)) ** 2 + (y / size - 0.22 * (row - 1)) ** 2) / 0.04)
         )
         fields += [(bump, zero), (zero, bump)]
     return np.array(fields, np.float32).reshape(BENDS, -1)

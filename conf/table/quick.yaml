@@ -9,4 +9,4 @@ seeds: [0]
 kernels: [5, 10, 15, 20, 25, 30]
 speeds: [1.364, 2.450, 4.926]
 objects: 300
-motion_epochs: 100
+motion_epochs: 60

@@ -11,4 +11,4 @@ distortion: 1          # how much the training objects are turned, slanted and b
 units: [512, 512, 256]       # the head for one window
 pass_units: [512, 256, 256]  # the head for three windows of one pass
 joint: true            # false: decide by the single windows alone
-schedule: {epochs: 140, batch_size: 256, learning_rate: 0.004, weight_decay: 0.05, decay: cosine}
+schedule: {epochs: 100, batch_size: 256, learning_rate: 0.004, weight_decay: 0.05, decay: cosine}
