@@ -64,7 +64,8 @@ def _on_thread(items: Generator[tuple[Block, float], None, None]) -> Generator[t
                 for block, arrived in items:
                     if stop.is_set():
                         break
-                    full = waiting.qsize() * block.samples.nbytes > BACKLOG_BYTES
+                    # Once behind, let it catch up wholly: one long gap costs less than thousands of short ones.
+                    full = waiting.qsize() * block.samples.nbytes > (0 if skipped else BACKLOG_BYTES)
                     if not full:
                         waiting.put((replace(block, gap=True) if skipped else block, arrived))
                     skipped = full

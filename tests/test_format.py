@@ -26,7 +26,8 @@ def test_the_recording_gives_its_stored_decisions(tmp_path):
     stored = read_results(STORED / "recording").group("decisions")
     found = evaluated(tmp_path, run=STORED / "run", input=STORED / "recording").group("decisions")
     assert len(stored["time"]) == 3
-    np.testing.assert_allclose(found["probabilities"], stored["probabilities"], atol=1e-3)
+    for name in ("time", "predicted", "windows/predicted", "windows/confidence"):
+        np.testing.assert_allclose(found[name], stored[name], atol=1e-3)
 
 
 @pytest.mark.parametrize("name", ["run", "recording"])
