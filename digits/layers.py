@@ -7,6 +7,7 @@ import numpy as np
 from keras import ops
 
 from digits.forward import standardise
+from rawsense.warping import sample
 
 register = keras.saving.register_keras_serializable("digits")
 
@@ -38,19 +39,6 @@ def displacements(side: int, bend: float) -> np.ndarray:
             bump = bend * np.exp(-((x - column) ** 2 + (y - row) ** 2) / 0.18)
             fields += [(bump, zero), (zero, bump)]
     return (side / 2 * np.array(fields)).reshape(len(fields), -1).astype(np.float32)
-
-
-def sample(pictures: Any, x: Any, y: Any) -> Any:
-    """Bilinear samples of (batch, side, side, channels) at (batch, points), with the rim continued outwards."""
-    side, channels = pictures.shape[2:]
-    x, y = ops.clip(x, 0, side - 1.001), ops.clip(y, 0, side - 1.001)
-    left, top = ops.floor(x), ops.floor(y)
-    first = ops.cast(top * side + left, "int32") + side * side * ops.arange(ops.shape(x)[0], dtype="int32")[:, None]
-    pixels = ops.reshape(pictures, (-1, channels))
-    a, b, c, d = (ops.take(pixels, first + step, axis=0) for step in (0, 1, side, side + 1))
-    across, down = (x - left)[..., None], (y - top)[..., None]
-    upper, lower = a + across * (b - a), c + across * (d - c)
-    return upper + down * (lower - upper)
 
 
 @register
