@@ -12,7 +12,8 @@ import numpy as np
 from hw.errors import UserError
 from hw.stream import Block
 
-BLOCK = 1 << 19
+BLOCK = 1 << 20
+CACHED = 1 << 16  # values that stay in the cache
 MAX_CHANNELS = 256
 MAX_LOADED_BYTES = 8_000_000_000  # for formats that are read whole
 Gaps = list[tuple[int, float]]  # the first sample after each gap, and its time
@@ -96,14 +97,16 @@ def time_axis(times: np.ndarray, stated: float | None = None) -> tuple[float | N
     more digits than the column where the two agree."""
     if len(times) < 2 or not np.isfinite(times).all() or times[-1] <= times[0]:
         return (1 / stated if stated else None), []
-    steps = np.diff(times)
-    shortest, longest, interval, gaps = steps.min(), steps.max(), (times[-1] - times[0]) / len(steps), []
+    pieces = (np.diff(times[start : start + CACHED + 1]) for start in range(0, len(times) - 1, CACHED))
+    lows, highs = zip(*((steps.min(), steps.max()) for steps in pieces), strict=True)
+    shortest, longest, interval, gaps = min(lows), max(highs), (times[-1] - times[0]) / (len(times) - 1), []
     if shortest < 0:
         return None, []
     if shortest == 0:  # printed with too few digits
         if np.abs(times - times[0] - interval * np.arange(len(times))).max() > longest or longest > 1000 * interval:
             return None, []
     elif longest > 1.5 * shortest:
+        steps = np.diff(times)
         usual = np.median(steps)
         # Steps of two may be rounding where the interval is hardly more than the last printed digit, if they recur.
         doubled = np.sum(np.abs(steps / usual - 2) < 0.5)

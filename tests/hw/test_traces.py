@@ -147,3 +147,8 @@ def test_a_journal_cut_at_any_byte_is_readable(tmp_path):
     for size in (399, 398, 5):
         (tmp_path / "recording.part").write_bytes(samples.tobytes()[:size])
         np.testing.assert_array_equal(hw.read_trace(tmp_path).samples, 0.5 * samples[: size // 4].T)
+
+
+def test_a_stray_quote_in_the_title_loses_no_rows(tmp_path):
+    (path := tmp_path / "a.csv").write_text('"Probe A\n\nTime,CH1\n0.0,1.5\n0.1,2.5\n0.2,3.5\n')
+    assert hw.read_trace(path).samples.tolist() == [[1.5, 2.5, 3.5]]
