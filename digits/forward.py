@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
-from threadpoolctl import ThreadpoolController
 
 from rawsense.scoring import softmax
 
@@ -42,7 +41,6 @@ class Forward:
 
     def __init__(self, weights: Mapping[str, np.ndarray]) -> None:
         self.steps = [(weights[f"kernel_{i}"], weights[f"bias_{i}"], int(s)) for i, s in enumerate(weights["strides"])]
-        self.threads = ThreadpoolController()
 
     def logits(self, crops: np.ndarray) -> np.ndarray:
         x = standardise(crops.astype(np.float32))
@@ -55,6 +53,4 @@ class Forward:
 
     def __call__(self, crops: np.ndarray) -> np.ndarray:
         """Class probabilities for uint8 crops."""
-        # On a frame's few crops BLAS's threads only spin, on the core that should decode the next frame.
-        with self.threads.limit(limits=1 if len(crops) < BATCH else None, user_api="blas"):
-            return softmax(np.concatenate([self.logits(crops[i : i + BATCH]) for i in range(0, len(crops), BATCH)]))
+        return softmax(np.concatenate([self.logits(crops[i : i + BATCH]) for i in range(0, len(crops), BATCH)]))

@@ -64,7 +64,7 @@ class Journal:
         if block.gap:
             self._note([self.rows, block.end, len(samples)])
         with (self.folder / SAMPLES).open("ab") as file:
-            file.write(samples.tobytes())
+            file.write(samples.view(np.uint8).data)
             if block.end - self.synced > 30:  # bounds what a power cut can take
                 os.fsync(file.fileno())
                 self.synced = block.end

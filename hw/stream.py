@@ -2,10 +2,13 @@
 
 import time
 from collections.abc import Callable, Generator, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 
 @dataclass(frozen=True)
@@ -37,3 +40,17 @@ def paced(blocks: Iterable[Block]) -> Generator[Block, None, None]:
     for block in blocks:
         time.sleep(max(0.0, started + block.end - time.perf_counter()))
         yield block
+
+
+def beside_a_reader() -> threadpool_limits:
+    """Keep BLAS to one thread: on a block's few rows the others only spin, on the core that reads the next block."""
+    return threadpool_limits(1, "blas")
+
+
+def read_ahead(blocks: Generator[Block, None, None]) -> Generator[Block, None, None]:
+    """Make the next block on another core while this one is being used."""
+    with closing(blocks), beside_a_reader(), ThreadPoolExecutor(1) as pool:
+        coming = pool.submit(next, blocks, None)
+        while (block := coming.result()) is not None:
+            coming = pool.submit(next, blocks, None)
+            yield block

@@ -6,7 +6,6 @@ Raw 720p is 83 MB a second, so a recording holds each frame as a JPEG picture be
 import math
 import struct
 from collections.abc import Callable, Generator, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -17,7 +16,7 @@ import numpy as np
 
 from hw.errors import UserError
 from hw.recording import is_recording, open_recording
-from hw.stream import Block, Source
+from hw.stream import Block, Source, read_ahead
 
 VIDEO_SUFFIXES = frozenset({".mp4", ".m4v", ".mov", ".avi", ".mkv", ".webm", ".mpg", ".mpeg", ".wmv", ".flv", ".mts"})
 MAX_PIXELS = 8192 * 8192
@@ -43,15 +42,6 @@ def _packed(seconds: float, picture: np.ndarray) -> np.ndarray:
     return np.concatenate([np.frombuffer(HEADER.pack(len(jpeg), seconds), np.uint8), jpeg.ravel()])
 
 
-def _read_ahead(blocks: Generator[Block, None, None]) -> Generator[Block, None, None]:
-    """Decode the next frame on another core while this one is being used."""
-    with closing(blocks), ThreadPoolExecutor(1) as pool:
-        coming = pool.submit(next, blocks, None)
-        while (block := coming.result()) is not None:
-            coming = pool.submit(next, blocks, None)
-            yield block
-
-
 def frame_source(
     shots: Callable[[], Shots], attrs: dict, *, record: bool, duration: float | None = None, live: bool = False
 ) -> Source:
@@ -67,7 +57,7 @@ def frame_source(
 
     attrs["encoding"] = ENCODING
     return Source(
-        blocks if live else lambda: _read_ahead(blocks()),
+        blocks if live else lambda: read_ahead(blocks()),
         attrs,
         live,
         BYTES_PER_PIXEL * attrs["width"] * attrs["height"] * attrs["rate"],

@@ -13,7 +13,7 @@ import numpy as np
 
 from hw.errors import UserError
 from hw.recording import Journal
-from hw.stream import Block, Source
+from hw.stream import Block, Source, beside_a_reader
 from rawsense.console import progress
 from rawsense.results import Results
 from rawsense.system import Acquisition, Columns, Decoder
@@ -60,7 +60,7 @@ def _on_thread(items: Generator[tuple[Block, float], None, None]) -> Generator[t
     def read() -> None:
         skipped = False
         try:
-            with closing(items):
+            with closing(items), beside_a_reader():
                 for block, arrived in items:
                     if stop.is_set():
                         break

@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from hw.errors import UserError
 from spc.rig import GUARD, MIN_SAMPLES, Rig
@@ -59,9 +60,8 @@ class Cutter:
         """The curvature across three parts of a picture is free of level and motion, so it measures the noise."""
         outer = self.length // 3
         inner = self.length - 2 * outer
-        bounds = (starts - self.first + self.skip)[:, None] + np.cumsum([0, outer, inner, outer])
-        span = self.held[: bounds[-1, -1]]
-        sums = np.append(np.add.reduceat(span, bounds.ravel()[:-1], dtype=np.float64), 0).reshape(-1, 4)[:, :3]
+        pictures = sliding_window_view(self.held, self.length)[starts - self.first + self.skip]
+        sums = np.add.reduceat(pictures, [0, outer, outer + inner], axis=1, dtype=np.float64)
         curvature = (sums[:, 0] + sums[:, 2]) / outer - 2 * sums[:, 1] / inner
         variances = curvature**2 / (2 / outer + 4 / inner) / self.length
         return Readings(sums.sum(axis=1) / self.length, (starts + self.period / 2) / self.rate, variances, restart)
@@ -94,7 +94,8 @@ class SynchCutter(Cutter):
         self.edges, self.high, self.previous, self.seen = self.edges[:0], True, -math.inf, -math.inf
 
     def feed(self, samples: np.ndarray) -> list[Readings]:
-        high = np.concatenate([[self.high], samples[:, 1] > self.level])
+        level = math.floor(self.level) if samples.dtype.kind in "iu" else self.level  # spares a cast to floats
+        high = np.concatenate([[self.high], samples[:, 1] > level])
         rises = np.flatnonzero(high[1:] > high[:-1]) + self.first + len(self.held)
         # Ringing adds edges soon after a true one, and at the pulse's fall.
         clean = np.diff(rises, prepend=self.seen) > 0.75 * self.period

@@ -10,10 +10,17 @@ def standardise(values: np.ndarray) -> np.ndarray:
     return centred / np.sqrt(np.mean(centred * centred, axis=-1, keepdims=True) + 1e-20)
 
 
+def silu(values: np.ndarray) -> np.ndarray:
+    half = 0.5 * values
+    gate = np.tanh(half)
+    gate += 1
+    return np.multiply(gate, half, out=gate)
+
+
 ACTIVATIONS = {
     "linear": lambda values: values,
     "relu": lambda values: np.maximum(values, 0),
-    "silu": lambda values: values * (0.5 + 0.5 * np.tanh(0.5 * values)),
+    "silu": silu,
     "standardise": standardise,
 }
 

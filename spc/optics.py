@@ -1,5 +1,6 @@
 """The simulator's optics: how much light each DMD frame collects from an object at each point of the track."""
 
+import numba
 import numpy as np
 
 from spc.geometry import carry, centres
@@ -32,10 +33,25 @@ class Optics:
             response[:] = cv2.remap(mean, columns + shift, rows + shift, cv2.INTER_LINEAR)
         self.matrix *= (width / size) ** 2 / 255
 
-    def responses(self, images: np.ndarray) -> np.ndarray:
-        """(objects, frames, positions) from uint8 images."""
-        flat = images.reshape(len(images), -1).astype(np.float32)
-        return (flat @ self.matrix.reshape(-1, flat.shape[1]).T).reshape(len(images), *self.matrix.shape[:2])
+    def light(self, image: np.ndarray, frames: np.ndarray, travel: np.ndarray) -> np.ndarray:
+        """What each of `frames` collects from a uint8 `image` at each point in its row of `travel`."""
+        return _collect(self.matrix, image.astype(np.float32).ravel(), frames, travel, self.step)
+
+
+@numba.njit(cache=True, nogil=True, fastmath=True)
+def _collect(matrix: np.ndarray, pixels: np.ndarray, frames: np.ndarray, travel: np.ndarray, step: float) -> np.ndarray:
+    """Only the positions that an object is seen at are summed: at 20 m/s that is a twentieth of them."""
+    light, last = np.empty(travel.shape), matrix.shape[1] - 1
+    for row, column in np.ndindex(travel.shape):
+        place = min(max(travel[row, column] / step + last / 2, 0.0), last)
+        below = int(place)
+        near, far = matrix[frames[row], below], matrix[frames[row], min(below + 1, last)]
+        lower = upper = np.float32(0)
+        for index in range(len(pixels)):
+            lower += near[index] * pixels[index]
+            upper += far[index] * pixels[index]
+        light[row, column] = lower + (upper - lower) * (place - below)
+    return light
 
 
 def _reach(frames: np.ndarray, to_dmd: np.ndarray) -> float:

@@ -15,15 +15,16 @@ class Recent:
     """The largest of the last `length` values, at each value."""
 
     def __init__(self, length: int) -> None:
-        self.length, self.past = length, np.zeros(0)
+        self.length, self.past = length, np.full(length - 1, -np.inf)
 
     def __call__(self, values: np.ndarray) -> np.ndarray:
-        from scipy.ndimage import maximum_filter1d
-
+        """Every such stretch is the end of one row of `length` values and the start of the next."""
         both = np.concatenate([self.past, values])
-        largest = maximum_filter1d(both, self.length, mode="nearest", origin=(self.length - 1) // 2)
-        self.past = both[-self.length :]
-        return largest[-len(values) :]
+        self.past = both[len(values) :]
+        rows = np.append(both, np.full(-len(both) % self.length, -np.inf)).reshape(-1, self.length)
+        from_start = np.maximum.accumulate(rows, axis=1).ravel()
+        to_end = np.maximum.accumulate(rows[:, ::-1], axis=1)[:, ::-1].ravel()
+        return np.maximum(to_end[: len(values)], from_start[self.length - 1 : len(both)])
 
 
 class Total:

@@ -5,7 +5,7 @@ from collections.abc import Generator
 
 import numpy as np
 
-from hw.stream import Block, Source, paced
+from hw.stream import Block, Source, paced, read_ahead
 from rawsense.data.base import Split
 from spc.detector import render
 from spc.geometry import CENTRED
@@ -17,9 +17,8 @@ from spc.scoring import Truth
 
 LEAD = 100.3e-6  # seconds from arming the DAQ to the first picture
 SYNCH_VOLTS = 3.3
-BATCH = 32  # objects whose light is worked out at once
 BELT_PERIOD = 1000  # gaps before a belt's spacing repeats
-FAST_SAMPLES = 400_000  # in a block, where nothing is paced
+FAST_SAMPLES = 1_000_000  # in a block, where nothing is paced
 
 
 class Track:
@@ -62,33 +61,21 @@ class Simulation:
         self.period = rig.picture_time * (1 + rig.drift)  # by the DAQ's clock
         self.dark = self.volts = rig.stray * MEAN_DIGIT * rig.gain
         self.position = 0
-        self.tables: dict[int, np.ndarray] = {}
-
-    def _table(self, slot: int) -> np.ndarray:
-        batch, row = divmod(slot, BATCH)
-        if batch not in self.tables:
-            images = self.objects.x[self.track.example(batch * BATCH + np.arange(BATCH))]
-            self.tables = {number: table for number, table in self.tables.items() if number == batch - 1}
-            self.tables[batch] = self.optics.responses(cut_out(images, self.rig))
-        return self.tables[batch][row]
 
     def _levels(self, first: int, count: int) -> np.ndarray:
         """(count, 2): the voltage at the start and end of each picture, on the line through its quarter points."""
-        rig, optics = self.rig, self.optics
+        rig = self.rig
         pictures = first + np.arange(count)
         times = LEAD + (pictures[:, None] + [0.25, 0.75]) * self.period
-        light = np.zeros((count, 2))
         slots = self.track.between(times[0, 0] - self.reach, times[-1, 1] + self.reach)
         middles = self.track.times(slots)
+        images = cut_out(self.objects.x[self.track.example(slots)], rig)
         spans = np.searchsorted(times[:, 0], middles[:, None] + [-self.reach, self.reach])
-        pace = rig.speed / rig.field / optics.step * (-1 if rig.backwards else 1)
-        last = len(optics.travel) - 1
-        for slot, middle, (start, stop) in zip(slots, middles, spans, strict=True):
-            table, frame = self._table(slot), pictures[start:stop, None] % self.frames
-            place = np.clip((times[start:stop] - middle) * pace + last / 2, 0, last)
-            below = place.astype(int)
-            lower = table[frame, below]
-            light[start:stop] += lower + (table[frame, np.minimum(below + 1, last)] - lower) * (place - below)
+        pace = rig.speed / rig.field * (-1 if rig.backwards else 1)
+        light = np.zeros((count, 2))
+        for image, middle, (start, stop) in zip(images, middles, spans, strict=True):
+            frames = pictures[start:stop] % self.frames
+            light[start:stop] += self.optics.light(image, frames, (times[start:stop] - middle) * pace)
         light[pictures < 0] = 0
         return self.dark + rig.gain * rig.light * (light @ np.array([[1.5, -0.5], [-0.5, 1.5]]))
 
@@ -116,12 +103,13 @@ class Simulation:
             while self.position < total:
                 yield Block(self.read(min(step, total - self.position)), self.position / rig.rate)
 
-        self.read(0)  # loads the compiled kernel before any clock starts
+        self.read(0)  # loads the compiled kernels before any clock starts
+        self.optics.light(self.objects.x[0], np.zeros(0, int), np.zeros((0, 2)))
         channels = ["detector", "synch"][: 1 + rig.synch]
         attrs = {"rate": rig.rate, "scale": rig.voltage_range / 32768, "channels": channels}
         attrs |= {"first_picture": 0} if rig.synch else {}
-        stream = (lambda: paced(blocks())) if rig.paced else blocks
-        return Source(stream, attrs, live=rig.paced, bytes_per_second=2 * len(channels) * rig.rate)
+        stream = paced if rig.paced else read_ahead
+        return Source(lambda: stream(blocks()), attrs, live=rig.paced, bytes_per_second=2 * len(channels) * rig.rate)
 
     def standing(self, duration: float) -> Source:
         """At speed 0, with the first object already in the field."""

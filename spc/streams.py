@@ -147,8 +147,6 @@ def acquisition(system: SinglePixel, run: SpcRun) -> Acquisition:
     design, rig, duration = system.design(run), run.hardware, run.options.duration or DURATION
     source, truth_of = open_rig(run, to_frames(design.pictures, rig), duration)
     source.attrs |= {key: getattr(rig, key) for key in TIMING} | {"pictures": design.checksum}
-    import scipy.ndimage  # noqa: F401  # loaded now, so that the first live decision does not wait for it
-
     stream = Stream(source, design, system.rules(), rig, truth_of)
     scene = Results(arrays={"scene/objects": run.dataset.load().test.x[:9]} if rig.simulated else {})
     return Acquisition(source, stream, lambda decisions: stream.score(decisions) | scene, duration)

@@ -8,6 +8,7 @@ from rawsense.data.images import Mnist5k
 from rawsense.results import read_results
 from spc.decoder import Rules
 from spc.design import Design
+from spc.passes import Recent
 from spc.pictures import to_frames
 from spc.rig import DiskSim
 from spc.streams import Stream, simulate
@@ -145,3 +146,10 @@ def test_a_recording_knows_its_pictures_and_timing(motion_run, paper_run, tmp_pa
     np.testing.assert_allclose(again["probabilities"], direct["probabilities"], atol=1e-4)
     with pytest.raises(UserError, match="another run's pictures"):
         evaluated(tmp_path / "eval", run=paper_run, input=tmp_path)
+
+
+@pytest.mark.parametrize(("length", "block"), [(8, 1), (8, 5), (13, 40), (200, 7)])
+def test_recent_is_a_trailing_maximum(length, block):
+    values, recent = np.random.default_rng(0).normal(size=120), Recent(length)
+    found = np.concatenate([recent(values[start : start + block]) for start in range(0, 120, block)])
+    assert found.tolist() == [values[max(0, end - length) : end].max() for end in range(1, 121)]

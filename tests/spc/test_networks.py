@@ -58,7 +58,8 @@ def test_training_model_agrees_with_the_simulator(track, resolution, tolerance):
     pictures = (layer.latent.numpy() > 0).reshape(6, resolution, resolution).astype(float)
     optics = Optics(rig, to_frames(pictures, rig), 28)
     positions = np.flatnonzero(np.abs(optics.travel) < 0.9)
-    simulated = optics.responses(DIGITS)[:, :, positions].transpose(0, 2, 1) * 784
+    places = np.tile(optics.travel[positions], (6, 1))
+    simulated = np.stack([optics.light(digit, np.arange(6), places).T for digit in DIGITS]) * 784
     one = np.ones((8, 1, 1), np.float32)
     travel = np.broadcast_to(28 * optics.travel[positions, None], simulated.shape).astype(np.float32)
     modelled = layer.read(

@@ -22,10 +22,17 @@ def readings(rig, pictures, objects, seconds):
     return cut.times, cut.values * 10 / 32768, cut.variances * (10 / 32768) ** 2
 
 
+def still_light(rig, pictures, images):
+    optics = Optics(rig, to_frames(pictures, rig), 28, moving=False)
+    return np.hstack(
+        [optics.light(image, np.arange(len(pictures)), np.zeros((len(pictures), 1))) for image in images]
+    ).T
+
+
 def test_dithered_pairs_give_the_inner_product():
     kernels = np.random.default_rng(0).normal(size=(3, 28, 28))
     pictures, peaks = split_kernels(kernels)
-    light = Optics(DiskSim(), to_frames(pictures, DiskSim()), 28, moving=False).responses(DATA.test.x[:20])[..., 0]
+    light = still_light(DiskSim(), pictures, DATA.test.x[:20])
     exact = np.einsum("kyx,nyx->nk", kernels, DATA.test.x[:20] / 255)
     np.testing.assert_allclose((light[:, ::2] - light[:, 1::2]) * peaks * 784, exact, atol=0.03 * exact.std())
 
@@ -41,8 +48,7 @@ def test_placement_cancels_a_turned_and_mirrored_view():
     view = Placement(mirrors=504, centre=[500, 390], degrees=45, flip=True)
     pictures = np.random.default_rng(0).integers(2, size=(4, 7, 7)).astype(float)
     straight, turned = (
-        Optics(rig, to_frames(pictures, rig), 28, moving=False).responses(DATA.test.x[:5])
-        for rig in (DiskSim(), DiskSim(placement=view, view=view))
+        still_light(rig, pictures, DATA.test.x[:5]) for rig in (DiskSim(), DiskSim(placement=view, view=view))
     )
     np.testing.assert_allclose(turned, straight, rtol=0.03)
 
