@@ -32,7 +32,9 @@ class Digits(System):
     reader: Reader = Reader()
 
     dataset_kind = MixedDigits
-    hardware_kind = (BoardSim, Camera)  # type: ignore[assignment]
+    hardware_kind = (BoardSim, Camera)
+    input_kinds = ("board", "digit")
+    input_keys = ("input_rate",)
     layers_module = "digits.layers"
     adjustable = ("reader",)
 
@@ -46,8 +48,6 @@ class Digits(System):
     def check(self, verb: str, run: Run) -> None:
         super().check(verb, run)
         kind = run.options.input_kind
-        if kind not in (None, "board", "digit"):
-            raise UserError(f"input_kind={kind} is not valid: choose board or digit.")
         if kind == "digit" and verb == "acquire":
             raise UserError("acquire reads boards. Classify single digits with `rawsense eval input_kind=digit`.")
         if kind == "digit" and run.options.labels:

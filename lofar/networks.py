@@ -59,13 +59,6 @@ def integrating(settings: Integrating, pictures: np.ndarray, classes: int) -> ke
     return keras.Model(grey, layers.Dense(classes, kernel_initializer="zeros", kernel_regularizer=sparse)(features))
 
 
-def with_classes(model: keras.Model, classes: int) -> keras.Model:
-    """The same network with a fresh last layer."""
-    last = model.layers[-1]
-    head = layers.Dense.from_config(last.get_config() | {"units": classes, "name": f"after_{last.name}"})
-    return keras.Model(model.input, head(last.input))
-
-
 def weight_maps(model: keras.Model, grey: np.ndarray) -> dict[str, np.ndarray]:
     """The spatial and channel weights of one picture; none for a network without them."""
     for layer in model.layers:

@@ -17,7 +17,7 @@ from lofar.examples import Pictures, load
 from rawsense.data.base import Data, Split
 from rawsense.results import Results, Share
 from rawsense.scoring import scored
-from rawsense.system import Acquisition, Figures, Run, System
+from rawsense.system import Acquisition, Figures, Options, Run, System
 
 if TYPE_CHECKING:
     import keras
@@ -38,6 +38,8 @@ class Sonar(System):
     step: Seconds | None = None
 
     dataset_kind = SoundSet
+    hardware_kind = (SimulatedSonar, Microphone)
+    input_keys = ("input_channel",)
     layers_module = "lofar.layers"
     adjustable = ("step",)
 
@@ -52,16 +54,12 @@ class Sonar(System):
 
     def check(self, verb: str, run: Run) -> None:
         super().check(verb, run)
-        options = run.options
-        if not isinstance(run.hardware, SimulatedSonar | Microphone):
-            raise UserError(f"model={self.name} cannot run on hardware={run.hardware.name}.")
         if self.interval > self.lofar.seconds:
             raise UserError(f"model.step may be at most a picture's {self.lofar.seconds:g} s, so no sound is skipped.")
-        unused = ["input_kind", "input_rate", "input_synch"]
-        unused += ["input_channel"] * (verb == "train" or not options.input)
-        for key in unused + ["labels"] * (verb != "eval" or not options.input):
-            if getattr(options, key) is not None:
-                raise UserError(f"model={self.name} has no use for {key}= here.")
+
+    def unused_keys(self, verb: str, options: Options) -> list[str]:
+        unused = super().unused_keys(verb, options) + ["input_channel"] * (verb == "train" or not options.input)
+        return unused + ["labels"] * (verb != "eval" or not options.input)
 
     def data(self, run: Run) -> Data:
         splitting = run.dataset.splitting()
@@ -93,7 +91,7 @@ class Sonar(System):
         return Results(arrays={f"example/{name}": array for name, array in (arrays | weight_maps(model, grey)).items()})
 
     def fine_tuning(self, run: Run) -> tuple[Data, keras.Model]:
-        from lofar.networks import with_classes
+        from rawsense.backend import with_classes
 
         assert run.options.input
         folder = AudioFolder(path=run.options.input)

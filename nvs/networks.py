@@ -111,10 +111,3 @@ def image_network(system: CountImages, frame: Frame, symmetries: Sequence[str], 
         if isinstance(layer, layers.BatchNormalization):  # Keras's 0.99 lags far behind in a short training
             layer.momentum = 0.9
     return model
-
-
-def with_classes(model: keras.Model, classes: int) -> keras.Model:
-    """The same network with a fresh last layer."""
-    return keras.Model(
-        model.input, layers.Dense(classes, name=f"after_{model.layers[-1].name}")(model.layers[-1].input)
-    )

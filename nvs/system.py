@@ -22,7 +22,7 @@ from rawsense.data.base import Data, Split
 from rawsense.data.images import ImageSet
 from rawsense.results import Results
 from rawsense.scoring import softmax
-from rawsense.system import Acquisition, Figures, Run, System
+from rawsense.system import Acquisition, Figures, Options, Run, System
 
 if TYPE_CHECKING:
     import keras
@@ -79,12 +79,8 @@ class EventSystem(System):
     @abstractmethod
     def network(self, frame: Frame, symmetries: list[Symmetry], classes: int) -> keras.Model: ...
 
-    def check(self, verb: str, run: Run) -> None:
-        super().check(verb, run)
-        unused = ["input_kind", "input_rate", "input_channel", "input_synch"]
-        for key in unused + ["labels"] * (verb != "eval" or not run.options.input):
-            if getattr(run.options, key) is not None:
-                raise UserError(f"model={self.name} has no use for {key}= here.")
+    def unused_keys(self, verb: str, options: Options) -> list[str]:
+        return super().unused_keys(verb, options) + ["labels"] * (verb != "eval" or not options.input)
 
     def encode(
         self,
@@ -166,7 +162,7 @@ class EventSystem(System):
         return {f"example/{name}": values for name, values in arrays.items()}
 
     def fine_tuning(self, run: Run) -> tuple[Data, keras.Model]:
-        from nvs.networks import with_classes
+        from rawsense.backend import with_classes
 
         assert run.options.input
         data = self._encoded(EventFolder(path=run.options.input).recordings(), trained_frame(run), run.options.seed)

@@ -40,6 +40,7 @@ class Diffractive(System):
 
     dataset_kind = ImageSet
     hardware_kind = Bench
+    input_kinds = ("object", "camera")
     layers_module = "odnn.layers"
     adjustable = ("test",)
 
@@ -51,11 +52,11 @@ class Diffractive(System):
 
     def check(self, verb: str, run: BenchRun) -> None:
         super().check(verb, run)
-        bench, options = run.hardware, run.options
+        bench = run.hardware
         if bench.size * self.test.samples > MAX_SIDE:
             raise UserError(f"hardware.size times model.test.samples may be at most {MAX_SIDE}.")
-        if options.input_kind not in (None, "object", "camera"):
-            raise UserError(f"input_kind={options.input_kind} is not one of: object, camera.")
+        if verb == "train":  # with the fewest classes; the data's own are checked once it is loaded
+            self.design(bench, getattr(run.dataset, "size", 28), classes=2)
         if verb == "export" and bench.slm:
             slm.window(bench, bench.slm)
             slm.delays(bench.slm)

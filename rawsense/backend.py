@@ -31,6 +31,13 @@ def load_model(path: Path) -> keras.Model:
         raise UserError(f"{path} is not a model that rawsense can load: {str(error)[:200]}") from error
 
 
+def with_classes(model: keras.Model, classes: int) -> keras.Model:
+    """The same network with a fresh last layer, for fine-tuning on other classes."""
+    last = model.layers[-1]
+    head = keras.layers.Dense.from_config(last.get_config() | {"units": classes, "name": f"after_{last.name}"})
+    return keras.Model(model.input, head(last.input))
+
+
 def predict(model: keras.Model, x: Any, batch_size: int | None = None) -> np.ndarray:
     """The network's output for every example. The last batch is padded, so that one shape is compiled."""
     parts = list(x.values()) if isinstance(x, dict) else [x]

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 MODEL_FILE = "model.keras"
+SIGNAL_KEYS = ("input_rate", "input_channel", "input_synch")
 Columns = dict[str, np.ndarray]  # decisions: arrays whose first axis counts them. Names with a "/" form subgroups.
 Figures = Iterator[tuple[str, "Figure"]]  # each with the name of its file
 
@@ -121,7 +122,9 @@ class System(Settings, ABC):
     schedule: Schedule
 
     dataset_kind: ClassVar[type[Dataset] | tuple[type[Dataset], ...]] = Dataset
-    hardware_kind: ClassVar[type[Hardware]] = Hardware
+    hardware_kind: ClassVar[type[Hardware] | tuple[type[Hardware], ...]] = Hardware
+    input_kinds: ClassVar[tuple[str, ...]] = ()  # what `input_kind=` may be
+    input_keys: ClassVar[tuple[str, ...]] = ()  # which of `SIGNAL_KEYS` it reads
     layers_module: ClassVar[str] = "keras"  # importing it registers the system's own layers
     adjustable: ClassVar[tuple[str, ...]] = ()  # settings that may change after training, such as a decoder's
 
@@ -131,6 +134,15 @@ class System(Settings, ABC):
             raise UserError(f"model={self.name} cannot learn from dataset={run.dataset.name}.")
         if not isinstance(run.hardware, self.hardware_kind):
             raise UserError(f"model={self.name} cannot run on hardware={run.hardware.name}.")
+        for key in self.unused_keys(verb, run.options):
+            if getattr(run.options, key) is not None:
+                raise UserError(f"model={self.name} has no use for {key}= here.")
+        if (kind := run.options.input_kind) not in (None, *self.input_kinds):
+            raise UserError(f"input_kind={kind} is not valid: choose {' or '.join(self.input_kinds)}.")
+
+    def unused_keys(self, verb: str, options: Options) -> list[str]:
+        """Options that would be ignored in this job, and so are refused."""
+        return [key for key in SIGNAL_KEYS if key not in self.input_keys] + ["input_kind"] * (not self.input_kinds)
 
     @abstractmethod
     def data(self, run: Run) -> Data:

@@ -13,7 +13,7 @@ from rawsense.data.base import Data
 from rawsense.data.images import ImageSet
 from rawsense.results import Results
 from rawsense.settings import Fraction, Positive
-from rawsense.system import Acquisition, Figures, Run, System
+from rawsense.system import SIGNAL_KEYS, Acquisition, Figures, Run, System
 from spc.decoder import Rules
 from spc.design import Design
 from spc.geometry import MAX_PIXELS
@@ -34,6 +34,8 @@ class SinglePixel(System):
 
     dataset_kind = ImageSet
     hardware_kind = Rig
+    input_kinds = ("trace", "image")
+    input_keys = SIGNAL_KEYS
     layers_module = "spc.layers"
     adjustable: ClassVar[tuple[str, ...]] = ("memory", "patience", "unsure")
 
@@ -41,8 +43,6 @@ class SinglePixel(System):
         super().check(verb, run)
         if getattr(run.dataset, "size", 0) > MAX_PIXELS:
             raise UserError(f"dataset.size is at most {MAX_PIXELS} for single-pixel models.")
-        if run.options.input_kind not in (None, "trace", "image"):
-            raise UserError("input_kind is trace or image for single-pixel models.")
 
     def objects(self, run: SpcRun) -> Data:
         """The data set as the rig carries it."""
