@@ -13,11 +13,11 @@ from rawsense.system import Figures
 MOST_POINTS = 2000
 
 
-def _panels(columns: int, height: float, right: float) -> tuple[Figure, Any]:
+def _panels(columns: int, height: float, right: float, **grid: Any) -> tuple[Figure, Any]:
     """With fixed margins, which halves the time to draw: a good part of classifying a file."""
     margins = {"left": 0.12, "right": right, "bottom": 0.5 / height, "top": 1 - 0.35 / height, "wspace": 0.3}
     figure = Figure(figsize=(6.4, height))
-    axes = figure.subplots(1, columns, gridspec_kw=margins)
+    axes = figure.subplots(1, columns, gridspec_kw=margins | grid)
     for axis in figure.axes:
         axis.locator_params(nbins=5)
     return figure, axes
@@ -31,12 +31,16 @@ def _extent(example: dict[str, np.ndarray]) -> tuple[float, ...]:
 
 def lofargram(example: dict[str, np.ndarray]) -> Figure:
     levels = decibels(example["picture"]).T
-    figure, axis = _panels(1, 4.0, 1.0)
+    figure, (mean, axis) = _panels(2, 4.0, 0.95, width_ratios=[1, 4], wspace=0.05)
     darkest = np.percentile(levels, 10)
     image = axis.imshow(
         levels, origin="lower", aspect="auto", extent=_extent(example), cmap="magma", vmin=darkest, interpolation="none"
     )
-    axis.set(xlabel="time (s)", ylabel="frequency (Hz)")
+    axis.set(xlabel="time (s)", yticks=[])
+    # Faint lines drown in each frame's noise, and show only in the mean.
+    mean.plot(10 * np.log10(np.mean(10 ** (levels / 10), axis=1)), example["hertz"], linewidth=0.6)
+    mean.set(xlabel="mean (dB)", ylabel="frequency (Hz)", ylim=axis.get_ylim())
+    mean.locator_params("x", nbins=2)
     axis.set_title(str(example["title"][0])[:70])
     figure.colorbar(image, label="relative power (dB)", ticks=MaxNLocator(4))
     return figure

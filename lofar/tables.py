@@ -102,7 +102,7 @@ class Snr(Table):
     def figures(self, rows: Sequence[Row], results: Sequence[Results]) -> Figures:
         from rawsense.reports.plots import lines
 
-        yield "snr", lines(rows, "snr", by="model")
+        yield "snr", lines(rows, "snr", by="model", unit="dB")
 
 
 class Folds(Table):

@@ -11,6 +11,8 @@ from rawsense.results import Results
 from rawsense.system import Figures
 from rawsense.tables import Row
 
+NAMED = 16  # objects in the figure of a trace
+
 
 def _trace(results: Results) -> Figure:
     trace, decisions = results.group("trace"), results.group("decisions")
@@ -18,8 +20,10 @@ def _trace(results: Results) -> Figure:
     figure, axis = panels(size=(6.4, 3.0))
     axis.plot(milliseconds, trace["reading"], linewidth=0.4, label="readings")
     axis.plot(milliseconds, trace["threshold"], linewidth=0.8, label="threshold")
-    shown = np.flatnonzero(decisions.get("time", np.zeros(0)) < trace["time"][-1])[:40]
-    for index in shown:
+    shown = np.flatnonzero(decisions.get("time", np.zeros(0)) < trace["time"][-1])
+    if len(shown) > NAMED:
+        axis.set_xlim(milliseconds[0], 1e3 * decisions["start"][NAMED])
+    for index in shown[:NAMED]:
         name = "?" if decisions["predicted"][index] < 0 else results.classes[decisions["predicted"][index]][:8]
         axis.text(1e3 * decisions["time"][index], 1.02, name, ha="center", transform=axis.get_xaxis_transform())
     axis.set(xlabel="time (ms)", ylabel="detector (V)")

@@ -140,7 +140,7 @@ class Speed(Table):
         if not self.traces_dir:
             yield "accuracy_by_speed", lines(rows, "kernels", "window_accuracy", by="speed")
         elif timed := [row for row in rows if "measured_speed" in row]:
-            yield "accuracy_by_speed", lines(timed, "measured_speed", "window_accuracy", by="kernels")
+            yield "accuracy_by_speed", lines(timed, "measured_speed", "window_accuracy", by="kernels", unit="m/s")
 
 
 class Static(Table):
@@ -198,7 +198,7 @@ class Motion(Table):
         if main:
             yield "accuracy_by_speed", headline(main)
         if ablation := [row for row in rows if row["table"] == "Ablation"]:
-            yield "ablation", lines(ablation, "speed", "object_accuracy", by="method")
+            yield "ablation", lines(ablation, "speed", "object_accuracy", by="method", unit="m/s")
 
 
 class Rate(Table):
@@ -227,7 +227,7 @@ class Rate(Table):
         from rawsense.reports.plots import lines
 
         named = [row | {"line": f"{row['model']}, {row['picture_us']:g} µs"} for row in rows]
-        yield "accuracy_by_rate", lines(named, "speed", "window_accuracy", by="line")
+        yield "accuracy_by_rate", lines(named, "speed", "window_accuracy", by="line", unit="m/s")
         # If the DMD's rate is the only limit, each model's points fall on one curve.
         moved = [row | {"travel per picture (mm)": row["speed"] * row["picture_us"] / 1e3} for row in rows]
         yield "accuracy_by_travel", lines(moved, "travel per picture (mm)", "window_accuracy", by="model")
@@ -254,5 +254,8 @@ class Quick(Table):
         from rawsense.reports.plots import lines
 
         yield "accuracy_by_kernels", lines([row for row in rows if "model" in row], "kernels")
-        moving = [row | {"line": row.get("method") or f"N = {row['kernels']}"} for row in rows if "speed" in row]
-        yield "accuracy_by_speed", lines(moving, "speed", "window_accuracy", by="line")
+        still = [row | {"line": f"{row['speed']:g} m/s"} for row in rows if "speed" in row and "kernels" in row]
+        yield "table_1", lines(still, "kernels", "window_accuracy", by="line")
+        alike = [row | {"method": "spc/paper, N = 15"} for row in still if row["kernels"] == 15]
+        ours = [row for row in rows if "method" in row]
+        yield "accuracy_by_speed", lines(ours + alike, "speed", "window_accuracy", by="method", unit="m/s")

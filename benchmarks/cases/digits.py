@@ -51,7 +51,7 @@ def cases(work: Path, scale: int) -> Iterator[Case]:
     write_inputs(work, scale)
     run = f"run={work / 'run'}"
     training = (f"dataset.limit={1500 * scale}", f"trainer.epochs={8 if scale == 1 else 1}", "trainer.batch_size=32")
-    yield verb("digits train", "train", "model=digits/compact", *training, f"out={work / 'run'}")
+    yield verb("train", "train", "model=digits/compact", *training, f"out={work / 'run'}")
     for name, *words in (
         ("eval crops", f"input={work / 'crops'}", "input_kind=digit"),
         ("eval pictures", f"input={work / 'frames'}"),
@@ -59,7 +59,7 @@ def cases(work: Path, scale: int) -> Iterator[Case]:
         ("acquire", f"duration={1.5 * scale}"),
         ("export",),
     ):
-        yield verb(f"digits {name}", name.split()[0], run, *words, f"out={work / name.replace(' ', '_')}")
+        yield verb(name, name.split()[0], run, *words, f"out={work / name.replace(' ', '_')}")
     for name, statement in {
         "locate": f"[next(locate(frame)) for _ in range({3 * scale})]",
         "track": f"[fit(frame, board.homography) for _ in range({30 * scale})]",
@@ -69,4 +69,4 @@ def cases(work: Path, scale: int) -> Iterator[Case]:
         "preprocess": "normalised(crops)",
         "hog": "features(crops)",
     }.items():
-        yield call(f"digits {name}", SETUP.format(work=str(work), scale=scale), statement)
+        yield call(name, SETUP.format(work=str(work), scale=scale), statement)

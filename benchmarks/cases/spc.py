@@ -1,5 +1,6 @@
 """Scale 1 is the paper's trial of 1.5 s, 350 training digits, and a CSV of 100,000 rows."""
 
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from benchmarks.case import Case, call, verb
 
 def cases(work: Path, scale: int) -> Iterator[Case]:
     run, recorded = work / "run", work / "acquire"
+    yield Case("importing TensorFlow, for comparison", [sys.executable, "-c", "import tensorflow"])
     yield verb("--help", "--help")
     yield verb("train, 5 epochs", "train", f"dataset.limit={350 * scale}", "trainer.epochs=5", f"out={run}")
     yield verb("eval", "eval", f"run={run}", f"out={work / 'eval'}")

@@ -1,5 +1,6 @@
 """The `rawsense` command."""
 
+import gc
 import io
 import signal
 import sys
@@ -37,6 +38,7 @@ def dispatch(words: list[str]) -> int:
 
 
 def main() -> None:
+    gc.set_threshold(100_000)  # imports make little garbage, and collecting at the usual rate slows them
     for number in (signal.SIGINT, signal.SIGTERM):  # a shell starts its background jobs with SIGINT ignored
         signal.signal(number, signal.default_int_handler)
     if isinstance(sys.stdout, io.TextIOWrapper):

@@ -88,6 +88,10 @@ def _plain_figures(entries: Sequence[Entry], rows: Sequence[Row]) -> Figures:
         yield "sweep", lines(named, numeric[0], entries[0].metric, "setting", percent="total" in rows[0])
 
 
+def _described(labels: Row) -> str:
+    return " ".join(f"{key}={value}" for key, value in labels.items())
+
+
 def sweep_report(folder: Path, *, trust: bool) -> str:
     """Write the sweep's tables and report, and return the table as Markdown."""
     sweep, jobs = Sweep.load(folder), read_jobs(folder)
@@ -113,9 +117,10 @@ def sweep_report(folder: Path, *, trust: bool) -> str:
     write_text(folder / "table.tex", latex(parts))
     labels = {name: entry.labels for entry in entries for name in entry.folders}
     listed = [
-        [name, " ".join(f"{k}={v}" for k, v in labels.get(name, {}).items()), job.status, job.attrs.get("cause", "")]
-        for name, job in jobs.items()
+        [name, _described(labels.get(name, {})), job.status, job.attrs.get("cause", "")] for name, job in jobs.items()
     ]
+    if shown:
+        notes.append(f"The figures named after {shown} are that job's, as an example: {_described(labels[shown])}.")
     appendix = [Grid("Jobs, each with a report of its own", ["folder", "row", "status", "cause"], listed, "")]
     _write_page(folder, figures, title=title, notes=notes, tables=parts, appendix=appendix, config="")
     return text

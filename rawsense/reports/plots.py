@@ -34,7 +34,9 @@ def montage(pictures: np.ndarray, title: str, columns: int = 10, cmap: str = "gr
     return figure
 
 
-def lines(rows: Sequence[Row], x: str, metric: str = "accuracy", by: str | None = None, percent: bool = True) -> Figure:
+def lines(
+    rows: Sequence[Row], x: str, metric: str = "accuracy", by: str | None = None, percent: bool = True, unit: str = ""
+) -> Figure:
     """A table's `metric` against its column `x`, with a line for each value of `by` and the paper's points dashed."""
     figure, axis = panels()
     scale = 100 if percent else 1
@@ -50,7 +52,10 @@ def lines(rows: Sequence[Row], x: str, metric: str = "accuracy", by: str | None 
             axis.plot([row[x] for row in quoted], [scale * row["paper"] for row in quoted], "x--", color=f"C{index}")
     if any(row.get("paper") is not None for row in rows):
         axis.plot([], [], "x--", color="grey", label="the paper's")
-    axis.set(xlabel=x, ylabel=metric.replace("_", " ") + (" (%)" if percent else ""))
+    axis.set(
+        xlabel=f"{x.replace('_', ' ')} ({unit})" if unit else x,
+        ylabel=metric.replace("_", " ") + (" (%)" if percent else ""),
+    )
     axis.grid(alpha=0.3)
     axis.legend(fontsize="small")
     return figure
