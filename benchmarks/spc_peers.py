@@ -5,57 +5,73 @@
 
 import sys
 import tempfile
-import time
 import timeit
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 
 from benchmarks.case import Case, measure, resident, verb
+from rawsense.data.base import Data
 from rawsense.results import read_results
+from rawsense.system import Run
 
 TARGET = 0.937
 
 
-def literal(epochs: str) -> None:
-    """Train the literal stack as a user of Keras would, until TARGET, and print its median epoch in seconds."""
-    import keras
-
-    from benchmarks.literal import literal_stack
+def _paper_run() -> Run:
     from rawsense.entry.compose import Composer
     from rawsense.jobs.job import Job
 
     with Composer(None) as composer:
-        run = Job(composer.job("train", {"model": "spc/paper", "dataset": "mnist"}), Path()).to_run()
-    data, seconds = run.system.data(run), []
+        return Job(composer.job("train", {"model": "spc/paper", "dataset": "mnist"}), Path()).to_run()
+
+
+def _literal_epochs(data: Data) -> Iterator[float]:
+    """Train the literal stack as a user of Keras would, and give its validation accuracy after each epoch."""
+    import keras
+
+    from benchmarks.literal import literal_stack
+
     keras.utils.set_random_seed(0)
-    model = literal_stack()
+    model, validation = literal_stack(), (data.validation.x, data.validation.y)
     model.compile("adam", keras.losses.SparseCategoricalCrossentropy(from_logits=True), metrics=["accuracy"])
-    for _ in range(int(epochs)):
-        started = time.perf_counter()
-        fitted = model.fit(
-            data.train.x, data.train.y, 128, verbose=0, validation_data=(data.validation.x, data.validation.y)
-        )
-        seconds.append(time.perf_counter() - started)
-        if fitted.history["val_accuracy"][0] >= TARGET:
-            break
-    print(np.median(seconds))
+    for _ in range(50):
+        fitted = model.fit(data.train.x, data.train.y, 128, verbose=0, validation_data=validation)
+        yield fitted.history["val_accuracy"][0]
 
 
-def _literal(epochs: int, *, inner: bool) -> float:
-    return measure(Case("", [sys.executable, "-m", "benchmarks.spc_peers", "literal", str(epochs)], inner))[0]
+def literal() -> None:
+    run = _paper_run()
+    any(accuracy >= TARGET for accuracy in _literal_epochs(run.system.data(run)))
 
 
 def epoch() -> None:
-    measure(verb("", "train", "dataset=mnist", "trainer.epochs=5", f"out={WORK}"))
-    ours, theirs = np.median(read_results(WORK).arrays["history/seconds"]), _literal(3, inner=True)
-    print(f"An epoch: {ours:.2f} s against {theirs:.2f} s for the literal stack: {theirs / ours:.1f} times faster")
+    """The two take turns, so that a change in the machine's speed touches both alike."""
+    from rawsense.training import fit
+
+    run = _paper_run()
+    system, data = run.system, run.system.data(run)
+    model, literal_epochs, theirs = system.build(run, data), _literal_epochs(data), []
+
+    def validate() -> float:
+        accuracy = np.mean(system.probabilities(model, data.validation.x).argmax(-1) == data.validation.y)
+        theirs.append(timeit.timeit(lambda: next(literal_epochs), "gc.enable()", number=1))
+        return float(accuracy)
+
+    schedule = system.schedule.model_copy(update={"epochs": 8})
+    both = fit(model, data.train, schedule, loss=system.loss(), validate=validate, folder=WORK).arrays[
+        "history/seconds"
+    ]
+    ours, other = np.median((both - theirs)[1:]), np.median(theirs[1:])
+    print(f"An epoch: {ours:.2f} s against {other:.2f} s for the literal stack: {other / ours:.1f} times faster")
 
 
 def target() -> None:
     short = ["trainer.epochs=3", f"trainer.stop_at={TARGET}"]
     ours = measure(verb("", "train", "model=spc/tuned", "dataset=mnist", *short, f"out={WORK}"))[0]
-    reached, theirs = read_results(WORK).metrics["val_accuracy"], _literal(50, inner=False)
+    theirs = measure(Case("", [sys.executable, "-m", "benchmarks.spc_peers", "literal"]))[0]
+    reached = read_results(WORK).metrics["val_accuracy"]
     print(
         f"To {TARGET:.1%}: {ours:.1f} s (reached {reached:.1%}) against {theirs:.1f} s: {theirs / ours:.1f} times less"
     )

@@ -11,10 +11,14 @@ from benchmarks.case import measure, verb
 
 
 def parallel(work: str) -> None:
-    words = ["train", "-m", "model.kernels=5,10", "seed=0,1", "trainer.epochs=10"]
-    one = measure(verb("", *words, f"out={work}/one"))[0]
-    two = measure(verb("", *words, f"out={work}/two", "hydra/launcher=joblib", "hydra.launcher.n_jobs=2"))[0]
-    print(f"Four small spc jobs: {one:.0f} s in turn, {two:.0f} s two at a time: {one / two:.2f} times faster")
+    """In the order one, two, two, one, so that a drift in the machine's speed cancels."""
+    words = ["train", "-m", "model.kernels=5,10,15", "seed=0,1", "trainer.epochs=10"]
+    launchers = {1: [], 2: ["hydra/launcher=joblib", "hydra.launcher.n_jobs=2"]}
+    seconds = {1: 0.0, 2: 0.0}
+    for turn, together in enumerate((1, 2, 2, 1)):
+        seconds[together] += measure(verb("", *words, *launchers[together], f"out={work}/{turn}"))[0] / 2
+    one, two = seconds.values()
+    print(f"Six small spc jobs: {one:.0f} s in turn, {two:.0f} s two at a time: {one / two:.2f} times faster")
 
 
 def memory(work: str) -> None:

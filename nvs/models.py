@@ -29,6 +29,7 @@ class Layout(Settings):
 
     sensor: Sensor
     nodes: Annotated[int, Field(ge=2, le=8192)]
+    box: Width = 8
     cells: list[Cell]
     widths: Widths
     dense: Width
@@ -44,7 +45,7 @@ class GraphNet(EventSystem):
     """G-CNN and RG-CNN (Bi et al. 2019), and the same networks with other convolutions."""
 
     window: Seconds
-    box: Annotated[int, Field(ge=1, le=4096)]
+    box: Width | None
     time_unit: Positive
     radius: Annotated[float, Field(gt=0, le=16)]
     alpha: Annotated[float, Field(ge=0.1)]
@@ -77,8 +78,9 @@ class GraphNet(EventSystem):
     def view(self, events: np.ndarray, frame: Frame, rng: np.random.Generator) -> np.ndarray:
         from nvs.sampling import sample
 
-        room = (self.layouts[self.layout] if self.layout else self.layout_for(frame)).nodes
-        return as_rows(sample(events, self.box, room, self.time_unit, rng), room, self.window)
+        layout = self.layouts[self.layout] if self.layout else self.layout_for(frame)
+        nodes = sample(events, self.box or layout.box, layout.nodes, self.time_unit, rng)
+        return as_rows(nodes, layout.nodes, self.window)
 
     def network(self, frame: Frame, symmetries: list[Symmetry], classes: int) -> keras.Model:
         from nvs.networks import graph_network

@@ -4,7 +4,7 @@ brings: {dataset: mnist_5k, hardware: event_sim}
 window: 0.03      # seconds of each recording
 views: 16         # random windows, each with its own sampling, kept for each training recording
 hop: null         # acquire: seconds between windows; null for the window's length
-box: 8            # k: the most events in a sampling box
+box: null         # k: the most events in a sampling box; null for the layout's, which is 8 unless it says otherwise
 time_unit: 1.0e-3 # seconds that count as 1, in the distance and in the boxes
 radius: 3.0       # nodes are joined below this distance: sqrt(alpha (dx^2 + dy^2) + beta dt^2)
 alpha: 1.0
@@ -20,8 +20,8 @@ degrees: 10.0
 layout: null      # one of those below; null for the one whose sensor is nearest in area
 layouts:          # nodes: the most in a graph; cells: of the pooling after each stage, in pixels
   small: {sensor: [34, 34], nodes: 256, cells: [[2, 2], [4, 4], [7, 7]], widths: [32, 64, 128], dense: 128}
-  cars:
-    {sensor: [120, 100], nodes: 512, cells: [[10, 10], [20, 20], [40, 40], [60, 50]], widths: [64, 128, 256, 512], dense: 1024}
+  cars:           # 30 ms hold so few events that boxes of 8 would leave most nodes without an edge
+    {sensor: [120, 100], nodes: 512, box: 1, cells: [[10, 10], [20, 20], [40, 40], [60, 50]], widths: [64, 128, 256, 512], dense: 1024}
   dvs128:
     {sensor: [128, 128], nodes: 2048, cells: [[4, 4], [6, 6], [20, 20], [32, 32]], widths: [64, 128, 256, 512], dense: 1024}
   davis240:
