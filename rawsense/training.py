@@ -57,6 +57,9 @@ class Batches:
         self.count, self.seed = len(split), seed
         self.size = min(batch_size, self.count)
         self.steps = self.count // self.size
+        # The tuner's thread naps for twice as long each time, and the end of an epoch can wait for it to wake.
+        untuned = tf.data.Options()
+        untuned.autotune.enabled = False
         with tf.device("CPU"):
             self.order = tf.Variable(tf.zeros((self.steps, self.size), tf.int64))
             tensors = tf.nest.map_structure(tf.constant, (split.x, split.y.astype(np.int32)))
@@ -64,6 +67,7 @@ class Batches:
                 tf.data.Dataset.range(self.steps)
                 .map(lambda step: tf.nest.map_structure(lambda x: tf.gather(x, tf.gather(self.order, step)), tensors))
                 .prefetch(4)
+                .with_options(untuned)
             )
 
     def of_epoch(self, epoch: int) -> tf.data.Dataset:
