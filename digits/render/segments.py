@@ -83,11 +83,14 @@ def _masks(dice: Dice, face: Face, digit: int) -> tuple[np.ndarray, np.ndarray]:
     lit, unlit = np.zeros((2, ROWS, max(5, round(scale * (high[0] - low[0])))), np.uint8)
     pitch = (face.width + face.stroke + dice.uniform(0.12, 0.35)) * rotation[0]
     uneven = dice.choice([0.05, 0.2, 0.45])
+    # Seen from above or below, the window's frame shades the bottom or top bar. A 7 and a 9 need their top one.
+    shaded = dice.choices(["", "d", "" if digit in (7, 9) else "a"], [88, 8, 4])[0]
+    left = dice.uniform(0.15, 0.6)
     for place in (0, -1, 1) if dice.chance(0.5) else (0,):
         shown = dice.choice(LIT) if place else names
         for name, outline in zip("abcdefg", scale * (outlines + place * pitch - low) - 0.5, strict=True):
             canvas, value = (lit, 255 * (1 - uneven * dice.random())) if name in shown else (unlit, 255)
-            fill(canvas, outline, value, face.ends == "dotted")
+            fill(canvas, outline, value * left if name == shaded else value, face.ends == "dotted")
     x, y = scale * (outlines[3, 1] + [face.stroke + dice.uniform(0.02, 0.1), 0] - low)
     point = lit if dice.chance(0.2) else unlit
     cv2.circle(point, (round(x), round(y)), round(0.55 * scale * face.stroke), 255, -1, cv2.LINE_AA)
