@@ -12,4 +12,4 @@ fresh: true
 wobble: 1  # with shift: 0, small random errors of pose in training, which keep it from learning by heart
 windows: all
 beta: 2
-schedule: {epochs: 60, batch_size: 256, learning_rate: 0.005, weight_decay: 0.1, decay: cosine}
+schedule: {epochs: 150, batch_size: 256, learning_rate: 0.005, weight_decay: 0.1, decay: cosine}
