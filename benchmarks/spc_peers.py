@@ -1,6 +1,6 @@
-"""The single-pixel system beside its baselines: python -m benchmarks.spc_peers {epoch,target,csv,stream RUN,soak RUN}.
+"""The single-pixel system beside its baselines: python -m benchmarks.spc_peers NAME [RUN].
 
-`epoch` and `target` need MNIST. RUN is a trained spc/motion.
+`csv` needs nothing, `epoch` and `target` need MNIST, and `stream`, `unsynched` and `soak` a trained spc/motion as RUN.
 """
 
 import sys
@@ -9,11 +9,12 @@ import timeit
 from collections.abc import Iterator
 from pathlib import Path
 
+import h5py
 import numpy as np
 
 from benchmarks.case import Case, measure, resident, verb
 from rawsense.data.base import Data
-from rawsense.results import read_results
+from rawsense.results import read_results, show
 from rawsense.system import Run
 
 TARGET = 0.937
@@ -113,13 +114,24 @@ def stream(run: str) -> None:
         )
 
 
+def unsynched(run: str) -> None:
+    """A minute with 100 ppm of drift, and the same samples from a random start without their synch line."""
+    synched, _ = _acquire("synched", f"run={run}", "hardware.drift=1e-4", "duration=64")
+    with h5py.File(WORK / "synched/results.h5") as file:
+        rate, start = file["recording"].attrs["rate"], np.random.default_rng(0).integers(100_000)
+        np.save(WORK / "bare.npy", file["recording/samples"][start:][:, 0])
+        labels = np.c_[file["predictions/time"][()] - start / rate, file["predictions/label"][()]]
+    np.savetxt(WORK / "labels.csv", labels[labels[:, 0] > 0], "%.7f,%d", header="time,label", comments="")
+    files = [f"input={WORK / 'bare.npy'}", f"input_rate={rate}", f"labels={WORK / 'labels.csv'}"]
+    bare, _ = _acquire("bare", f"run={run}", *files, "record=false")
+    print(f"Objects: {show(synched['object_accuracy'])} with the synch line, {show(bare['object_accuracy'])} without")
+
+
 def soak(run: str) -> None:
     """Ten minutes, paced in real time."""
     sizes: list[int] = []
     words = ["acquire", f"run={run}", "hardware.paced=true", "duration=600", f"out={WORK}"]
     measure(verb("", *words), lambda process: sizes.append(resident(process)) or 0)
-    import h5py
-
     with h5py.File(WORK / "results.h5") as file:
         print(f"{file['recording/samples'].shape} samples, {file['metrics/gaps'][()]:.0f} gaps")
     print("MB in each tenth of the run:", [round(max(part) / 1e6) for part in np.array_split(sizes, 10)])
@@ -128,4 +140,6 @@ def soak(run: str) -> None:
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         WORK = Path(folder)
-        {job.__name__: job for job in (literal, epoch, target, csv, stream, soak)}[sys.argv[1]](*sys.argv[2:])
+        {job.__name__: job for job in (literal, epoch, target, csv, stream, unsynched, soak)}[sys.argv[1]](
+            *sys.argv[2:]
+        )

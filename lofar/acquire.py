@@ -17,6 +17,7 @@ from lofar.examples import Remarks, recording_parts
 from lofar.stream import resampler
 from lofar.system import Sonar
 from rawsense.results import Results, Share
+from rawsense.scoring import scored_in_turn
 from rawsense.system import Acquisition, Columns, Run
 
 TARGETS = 20  # played when no duration is given
@@ -57,15 +58,8 @@ class Programme:
             return Results({"object_accuracy": Share(0, objects), "objects": objects})
         turns = (decisions["start"] / self.hold + 1e-6).astype(int)
         within = decisions["time"] / self.hold <= turns + 1 + 1e-6
-        sums = np.zeros((max(objects, turns.max() + 1), decisions["probabilities"].shape[1]))
-        np.add.at(sums, turns[within], decisions["probabilities"][within])
-        truth = np.resize(self.corpus.labels[self.rows], len(sums))
-        metrics: dict[str, float | Share] = {
-            "window_accuracy": Share.of((decisions["predicted"] == truth[turns])[within]),
-            "object_accuracy": Share.of(((sums.argmax(axis=1) == truth) & sums.any(axis=1))[:objects]),
-            "objects": objects,
-        }
-        return Results(metrics, {"truth/label": np.where(within, truth[turns], -1)})
+        labels = self.corpus.labels[self.rows]
+        return scored_in_turn(decisions["probabilities"], np.where(within, turns, -1), labels, objects)
 
 
 def _programme(system: Sonar, run: Run) -> Programme:

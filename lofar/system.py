@@ -16,7 +16,7 @@ from lofar.devices import Microphone, SimulatedSonar
 from lofar.examples import Pictures, load
 from rawsense.data.base import Data, Split
 from rawsense.results import Results, Share
-from rawsense.scoring import scored
+from rawsense.scoring import pooled, scored
 from rawsense.system import Acquisition, Figures, Options, Run, System
 
 if TYPE_CHECKING:
@@ -26,9 +26,7 @@ if TYPE_CHECKING:
 def recording_accuracy(pictures: Pictures, probabilities: np.ndarray) -> Share:
     """A recording's class is that of its pictures' mean probabilities."""
     _, first, owners = np.unique(pictures.recordings, return_index=True, return_inverse=True)
-    sums = np.zeros((len(first), probabilities.shape[1]))
-    np.add.at(sums, owners, probabilities)
-    return Share.of(sums.argmax(axis=1) == pictures.y[first])
+    return Share.of(pooled(probabilities, owners, len(first)) == pictures.y[first])
 
 
 class Sonar(System):

@@ -13,6 +13,7 @@ from nvs.datasets import Recordings
 from nvs.stream import Replay
 from nvs.system import EventSystem
 from rawsense.results import Results, Share
+from rawsense.scoring import scored_in_turn
 from rawsense.system import Acquisition, Columns, Run
 
 OBJECTS = 50  # shown when no duration is given
@@ -41,15 +42,7 @@ def score(decisions: Columns, labels: np.ndarray, slot: int, span: int, end: int
     if not decisions:
         return Results({"object_accuracy": Share(0, objects), "objects": objects})
     turns = np.maximum(np.rint(decisions["time"] * 1e6).astype(np.int64) - span // 2, 0) // slot
-    sums = np.zeros((max(objects, turns.max() + 1), decisions["probabilities"].shape[1]))
-    np.add.at(sums, turns, decisions["events"][:, None] * decisions["probabilities"])
-    truth = np.resize(labels, len(sums))
-    metrics: dict[str, float | Share] = {
-        "window_accuracy": Share.of(decisions["predicted"] == truth[turns]),
-        "object_accuracy": Share.of(((sums.argmax(axis=1) == truth) & sums.any(axis=1))[:objects]),
-        "objects": objects,
-    }
-    return Results(metrics, {"truth/label": truth[turns]})
+    return scored_in_turn(decisions["events"][:, None] * decisions["probabilities"], turns, labels, objects)
 
 
 def _summary(classifier: Classifier, decisions: Columns) -> Results:

@@ -27,6 +27,27 @@ def scored(labels: np.ndarray, probabilities: np.ndarray) -> Results:
     )
 
 
+def pooled(votes: np.ndarray, owners: np.ndarray, count: int) -> np.ndarray:
+    """For each of `count` owners, the class that its rows of `votes` add up to; -1 where it has none."""
+    sums = np.zeros((max(count, owners.max(initial=-1) + 1), votes.shape[1]))
+    np.add.at(sums, owners, votes)
+    return np.where(sums.any(axis=1), sums.argmax(axis=1), -1)[:count]
+
+
+def scored_in_turn(votes: np.ndarray, turns: np.ndarray, labels: np.ndarray, objects: int) -> Results:
+    """Windows of a stream that shows `labels` one after another, again and again.
+
+    `turns` gives each window's object, or -1. The first `objects` were shown whole, and one without a vote is wrong.
+    """
+    counted, truth = turns >= 0, np.where(turns >= 0, labels[turns % len(labels)], -1)
+    metrics: dict[str, float | Share] = {
+        "window_accuracy": Share.of(((votes.argmax(axis=1) == truth) & votes.any(axis=1))[counted]),
+        "object_accuracy": Share.of(pooled(votes[counted], turns[counted], objects) == np.resize(labels, objects)),
+        "objects": objects,
+    }
+    return Results(metrics, {"truth/label": truth})
+
+
 def source_name(root: Path, file: Path) -> str:
     """How predictions.csv names a file: by its path below `input=`."""
     return file.name if file == root else file.relative_to(root).as_posix()

@@ -81,7 +81,7 @@ def test_twelve_jobs_with_one_raising_and_one_killed(cli, motion_run, tmp_path):
 
 @pytest.mark.slow
 def test_training_killed_twenty_times_equals_an_unbroken_run(cli, tmp_path):
-    words = ["train", *LINEAR, "trainer.epochs=120", "dataset.limit=1000", "trainer.compile=false"]
+    words = ["train", *LINEAR, "trainer.epochs=300", "dataset.limit=1000", "trainer.compile=false"]
     cli(*words, f"out={tmp_path / 'whole'}")
     out, rng, log = tmp_path / "broken", random.Random(0), tmp_path / "broken" / "job.log"
     for _ in range(20):

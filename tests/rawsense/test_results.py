@@ -14,6 +14,7 @@ from rawsense.reports.layout import grids, latex, markdown
 from rawsense.reports.pages import job_page
 from rawsense.reports.rows import make_row
 from rawsense.results import Results, Share, read_results
+from rawsense.scoring import scored_in_turn
 
 NASTY = "=<script>$x_1$ & 100% | 猫"
 
@@ -75,3 +76,10 @@ def test_damaged_and_newer_files_are_refused(tmp_path, paper_run):
     (tmp_path / "results.h5").write_bytes((paper_run / "results.h5").read_bytes()[:3000])
     with pytest.raises(UserError, match="damaged"):
         read_results(tmp_path)
+
+
+def test_objects_shown_in_turn_pool_their_windows_and_a_silent_one_is_wrong():
+    votes = np.array([[0.9, 0.1], [0.4, 0.6], [0.0, 1.0], [0.0, 0.0], [0.7, 0.3], [0.2, 0.8]])
+    metrics = scored_in_turn(votes, np.array([0, 0, -1, 2, 3, 4]), np.array([0, 1]), objects=4).metrics
+    assert metrics["window_accuracy"] == Share(1, 5)
+    assert metrics["object_accuracy"] == Share(1, 4)
