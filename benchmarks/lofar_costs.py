@@ -36,17 +36,18 @@ def hour(run):
 
 def weighting(run):
     """Steps with and without the layer take turns, so that the machine's moods touch both alike."""
-    import tensorflow as tf
+    from rawsense.data.base import Split
+    from rawsense.training import Batches
 
     system = build(System, read_results(run, arrays=False).config["model"], "model")
     size = system.schedule.batch_size
-    pictures = np.random.default_rng(0).integers(100, 180, (size, *system.lofar.shape), np.uint8)
-    batches = tf.data.Dataset.from_tensors((pictures, np.arange(size) % 4)).repeat(STEPS)
+    pictures = np.random.default_rng(0).integers(100, 180, (STEPS * size, *system.lofar.shape), np.uint8)
+    batches = Batches(Split(pictures, np.arange(len(pictures)) % 4), size, seed=0).of_epoch(0)
     models = {name: system.model_copy(update={"pooling": name}).network(pictures, 4) for name in ("weighted", "sum")}
     times = {name: [] for name in models}
     for model in models.values():
         model.compile("adam", system.loss(), jit_compile=system.schedule.compile, steps_per_execution=STEPS)
-    for _ in range(10):
+    for _ in range(30):
         for name, model in models.items():
             started = time.perf_counter()
             model.fit(batches, verbose=0, shuffle=False)

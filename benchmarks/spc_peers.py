@@ -69,8 +69,8 @@ def epoch() -> None:
 
 
 def target() -> None:
-    short = ["trainer.epochs=3", f"trainer.stop_at={TARGET}"]
-    ours = measure(verb("", "train", "model=spc/tuned", "dataset=mnist", *short, f"out={WORK}"))[0]
+    short = ["trainer.epochs=2", "trainer.decay=cosine", "trainer.learning_rate=0.003", "trainer.compile=false"]
+    ours = measure(verb("", "train", "dataset=mnist", *short, f"out={WORK}"))[0]
     theirs = measure(Case("", [sys.executable, "-m", "benchmarks.spc_peers", "literal"]))[0]
     reached = read_results(WORK).metrics["val_accuracy"]
     print(

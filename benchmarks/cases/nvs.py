@@ -21,4 +21,5 @@ def cases(work: Path, scale: int) -> Iterator[Case]:
     yield verb("acquire a file", "acquire", f"run={run}", f"input={dat}", f"out={work}/file")
     yield verb("export", "export", f"run={run}", f"out={work}/export")
     setup = f"from nvs.classify import Classifier; classify = Classifier.load({str(run)!r})"
-    yield call("Classifier", setup, f"classify({str(short)!r})")
+    statement = f"classify({str(short)!r})"
+    yield call("Classifier, warm", f"{setup}; {statement}", statement)

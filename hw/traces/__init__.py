@@ -6,6 +6,8 @@ from dataclasses import replace
 from os import PathLike
 from pathlib import Path
 
+import numpy as np
+
 from hw.errors import UserError
 from hw.recording import is_recording
 from hw.traces import binary, text
@@ -46,7 +48,8 @@ def open_trace(path: Path, rate: float | None = None) -> Iterator[TraceFile]:
 def read_trace(path: str | PathLike[str], rate: float | None = None) -> Trace:
     """A whole trace: `.samples` (channels, time) in volts, `.rate` in samples a second, and `.channels`."""
     with open_trace(Path(path).expanduser(), rate) as trace:
-        volts = trace.read(0, trace.length).T.astype(float, copy=False)
-        if trace.scale != 1 or "offset" in trace.attrs:
-            volts = volts * trace.scale + trace.attrs.get("offset", 0.0)
+        volts = trace.read(0, trace.length).T
+        if volts.dtype != float or trace.scale != 1 or "offset" in trace.attrs:
+            volts = np.multiply(volts, trace.scale, dtype=float)
+            volts += trace.attrs.get("offset", 0.0)
         return Trace(volts, trace.channels, trace.path, trace.rate, [row for row, _ in trace.gaps])
