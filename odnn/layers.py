@@ -72,9 +72,11 @@ class Optics(keras.layers.Layer):
 
     def _plates(self, training: bool) -> Pair:
         phases = ops.convert_to_tensor(self.phases)
-        if self.levels:
-            phases += ops.stop_gradient(quantised(phases, self.levels, ops) - phases)
         real, imaginary = ops.cos(phases), ops.sin(phases)
+        if self.levels:  # on the transmission: at a phase of 0 or pi itself, no gradient points to the other level
+            etched = quantised(phases, self.levels, ops)
+            real += ops.stop_gradient(ops.cos(etched) - real)
+            imaginary += ops.stop_gradient(ops.sin(etched) - imaginary)
         if not (training and self.misalignment):
             return real, imaginary
         shifts = keras.random.uniform((self.design.plates, 2), -self.misalignment, self.misalignment, seed=self.seeds)

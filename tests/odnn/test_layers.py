@@ -2,6 +2,7 @@
 
 from dataclasses import asdict, replace
 
+import keras
 import numpy as np
 import pytest
 import tensorflow as tf
@@ -98,3 +99,14 @@ def test_jitter_moves_a_centred_spot_by_at_most_its_setting():
     moved = Jitter(1.0)(spots, training=True).numpy()
     centres = np.einsum("byx,ayx->ba", moved, grid) / moved.sum(axis=(1, 2))[:, None]
     assert 0.5 < abs(centres).max() < 1.5
+
+
+def test_two_levels_learn_to_steer_light(network, pictures):
+    keras.utils.set_random_seed(0)
+    optics, shown = Optics(asdict(network.design), levels=2, tolerance=0), pictures[:1].astype("f")
+    before, optimizer = float(optics(shown)[0, 0]), keras.optimizers.Adam(0.3)
+    for _ in range(20):
+        with tf.GradientTape() as tape:
+            loss = -tf.math.log(optics(shown, training=True)[0, 0])
+        optimizer.apply([tape.gradient(loss, optics.phases)], [optics.phases])
+    assert float(optics(shown)[0, 0]) > 20 * before
