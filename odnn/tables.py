@@ -84,6 +84,7 @@ class Distance(Sweep):
         from rawsense.reports.plots import lines
 
         figure = lines(rows, "distance_mm")
+        figure.axes[0].set_xlabel("spacing (mm)")
         for suggested in self._suggested(rows):
             figure.axes[0].axvline(suggested, color="C3", linestyle=":", label="the design rule")
             figure.axes[0].legend(fontsize="small")
