@@ -43,7 +43,6 @@ class Layout:
     decimal: str
     skip: int  # lines before the samples
     columns: list[Column]
-    cells: int  # in the widest row of samples, empty and worded ones included
     interval: float | None  # as the preamble states it
 
 
@@ -140,7 +139,7 @@ def find_layout(lines: list[str], path: Path) -> Layout:
         raise UserError(f"{path}, line {number + 1}, is not plain numbers: {lines[number].strip()[:60]}")
     columns = [_column(index, [row[index] for row in header]) for index in numeric]
     decimal = "," if any("," in rows[number][index] for number in whole if number >= skip for index in numeric) else "."
-    return Layout(separator, decimal, skip, columns, max(map(len, rows[skip:])), _interval(rows[: skip + 20]))
+    return Layout(separator, decimal, skip, columns, _interval(rows[: skip + 20]))
 
 
 def _is_setting(row: list[str]) -> bool:

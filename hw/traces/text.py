@@ -3,7 +3,8 @@
 import csv
 import itertools
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -14,29 +15,26 @@ from hw.traces.layout import HEAD_LINES, Column, Layout, find_layout
 from hw.traces.trace import Gaps, TraceFile, check_size, in_memory, reading, time_axis
 
 
-def _options(layout: Layout, head: list[str]) -> dict[str, Any]:
-    """Only what this file needs: each of the last three slows pandas, or keeps it to one core."""
-    rows, used = "".join(head[layout.skip :]), [column.index for column in layout.columns]
-    return {
-        "sep": r"\s+" if layout.separator == " " else layout.separator,
-        "decimal": layout.decimal,
-        "skiprows": layout.skip,
-        "quoting": csv.QUOTE_MINIMAL if '"' in rows else csv.QUOTE_NONE,  # a title's stray quote must swallow no rows
-        "skipinitialspace": " " in rows,
-        "comment": "#" if "#" in "".join(head) else None,
-        "usecols": used if layout.cells > len(used) else None,
-    }
+def _table(path: Path, layout: Layout, head: list[str]) -> Any:
+    import pandas as pd
+
+    separator = r"\s+" if layout.separator == " " else layout.separator
+    # A title's stray quote must swallow no rows.
+    quoting = csv.QUOTE_MINIMAL if '"' in "".join(head[layout.skip :]) else csv.QUOTE_NONE
+    options = {"sep": separator, "decimal": layout.decimal, "skiprows": layout.skip, "quoting": quoting}
+    read = partial(pd.read_csv, path, header=None, dtype=float, encoding_errors="replace", **options)
+    with suppress(ValueError):  # rows of bare numbers are parsed on all cores; the options below keep pandas to one
+        return read()
+    return read(usecols=[column.index for column in layout.columns], skipinitialspace=True, comment="#")
 
 
 def read_columns(path: Path) -> tuple[Layout, list[np.ndarray]]:
-    import pandas as pd
-
     check_size(path)
     with reading(path, "table of numbers"):
         with path.open(encoding="utf-8-sig", errors="replace") as file:
             head = list(itertools.islice(file, HEAD_LINES))
         layout = find_layout(head, path)
-        table = pd.read_csv(path, header=None, dtype=float, encoding_errors="replace", **_options(layout, head))
+        table = _table(path, layout, head)
     columns = [table[column.index].to_numpy() for column in layout.columns]
     if np.isnan(columns[0]).any():  # rows of separators alone
         kept = ~np.isnan(columns).all(axis=0)

@@ -22,7 +22,6 @@ from rawsense.jobs import worker
 from rawsense.jobs.gpus import free_gpu
 from rawsense.jobs.job import plan
 from rawsense.results import read_results
-from spc.simulator import FAST_SAMPLES
 from tests.support.runs import evaluated
 
 TESTS = Path(__file__).parents[1]
@@ -170,7 +169,7 @@ def test_a_full_disk_keeps_what_was_recorded(motion_run, tmp_path, monkeypatch):
     job.folder.mkdir()
     assert worker.work(job) != 0
     assert "disk is full" in read_results(job.folder).attrs["cause"]
-    assert hw.read_trace(job.folder).samples.shape == (2, FAST_SAMPLES)
+    assert hw.read_trace(job.folder).samples.shape == (2, 1_000_000)
 
 
 def test_gpus_are_spread_before_they_are_shared(monkeypatch, tmp_path):

@@ -152,3 +152,10 @@ def test_a_journal_cut_at_any_byte_is_readable(tmp_path):
 def test_a_stray_quote_in_the_title_loses_no_rows(tmp_path):
     (path := tmp_path / "a.csv").write_text('"Probe A\n\nTime,CH1\n0.0,1.5\n0.1,2.5\n0.2,3.5\n')
     assert hw.read_trace(path).samples.tolist() == [[1.5, 2.5, 3.5]]
+
+
+@pytest.mark.parametrize("late", ["# paused\n600,1.5\n", "600,1.5,\n", " , \n600,1.5\n"])
+def test_a_comment_or_spare_separator_may_first_appear_late(tmp_path, late):
+    rows = "".join(f"{row},1.5\n" for row in range(600))
+    (path := tmp_path / "a.csv").write_text(f"Time (s),CH1\n{rows}{late}")
+    assert hw.read_trace(path).samples.tolist() == [[1.5] * 601]
