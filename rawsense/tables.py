@@ -14,6 +14,10 @@ from rawsense.system import Figures, Measurement
 Row = dict[str, Any]
 
 
+def described(labels: Row) -> str:
+    return " ".join(f"{key}={value}" for key, value in labels.items())
+
+
 @dataclass(frozen=True)
 class Cell:
     """One row of table.csv. Cells with equal `train` share one training."""

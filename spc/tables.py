@@ -197,8 +197,7 @@ class Motion(Table):
         ]
         if main:
             yield "accuracy_by_speed", headline(main)
-        shown = ("method", "speed", "object_accuracy")  # without the interval, which is that of the windows
-        if ablation := [{key: row.get(key) for key in shown} for row in rows if row["table"] == "Ablation"]:
+        if ablation := [row for row in rows if row["table"] == "Ablation"]:
             yield "ablation", lines(ablation, "speed", "object_accuracy", by="method", unit="m/s")
 
 

@@ -13,7 +13,7 @@ from rawsense.jobs.job import Job, plan
 from rawsense.jobs.sweep import Entry
 from rawsense.settings import Config, build
 from rawsense.system import Measurement
-from rawsense.tables import Cell, Table
+from rawsense.tables import Cell, Table, described
 
 SHARED = ("dataset", "hardware", "seed", "device", "jobs_per_gpu")  # keys that reach a cell's second job too
 
@@ -76,9 +76,8 @@ def table_jobs(composer: Composer, table: Table, given: Overrides, out: Path) ->
         folders = []
         for seed in table.seeds if cell.train is not None else ():
             chain = _cell_jobs(composer, table, cell, given | {"seed": str(seed)}, out)
-            title = " ".join(f"{key}={value}" for key, value in cell.labels.items())
             for job in chain:
-                jobs.setdefault(job.folder, replace(job, title=f"{title} seed={seed}"))
+                jobs.setdefault(job.folder, replace(job, title=described(cell.labels | {"seed": seed})))
             folders.append(chain[-1].folder.name)
         entries.append(Entry(cell.labels, folders, cell.metric, list(cell.extra), cell.paper, cell.section))
     return list(jobs.values()), entries

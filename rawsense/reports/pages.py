@@ -17,7 +17,7 @@ from rawsense.reports.rows import make_row, plain_entries, read_jobs
 from rawsense.results import Results, Share, read_results, show
 from rawsense.settings import build, check_trusted
 from rawsense.system import Figures, System
-from rawsense.tables import Row, Table
+from rawsense.tables import Row, Table, described
 
 # Text stays text: the browser picks fonts for any script, and a "$" in a class name starts no formula.
 STYLE: Any = {"svg.fonttype": "none", "text.parse_math": False, "pdf.fonttype": 42, "font.size": 9}
@@ -84,12 +84,8 @@ def _plain_figures(entries: Sequence[Entry], rows: Sequence[Row]) -> Figures:
     numeric = [key for key in keys if all(type(row[key]) in (int, float) for row in rows)]
     if numeric:
         others = [key for key in keys if key != numeric[0]]
-        named = [row | {"setting": " ".join(f"{key}={row[key]}" for key in others) or "ours"} for row in rows]
+        named = [row | {"setting": described({key: row[key] for key in others}) or "ours"} for row in rows]
         yield "sweep", lines(named, numeric[0], entries[0].metric, "setting", percent="total" in rows[0])
-
-
-def _described(labels: Row) -> str:
-    return " ".join(f"{key}={value}" for key, value in labels.items())
 
 
 def sweep_report(folder: Path, *, trust: bool) -> str:
@@ -117,10 +113,10 @@ def sweep_report(folder: Path, *, trust: bool) -> str:
     write_text(folder / "table.tex", latex(parts))
     labels = {name: entry.labels for entry in entries for name in entry.folders}
     listed = [
-        [name, _described(labels.get(name, {})), job.status, job.attrs.get("cause", "")] for name, job in jobs.items()
+        [name, described(labels.get(name, {})), job.status, job.attrs.get("cause", "")] for name, job in jobs.items()
     ]
     if shown:
-        notes.append(f"The figures named after {shown} are that job's, as an example: {_described(labels[shown])}.")
+        notes.append(f"The figures named after {shown} are that job's, as an example: {described(labels[shown])}.")
     appendix = [Grid("Jobs, each with a report of its own", ["folder", "row", "status", "cause"], listed, "")]
     _write_page(folder, figures, title=title, notes=notes, tables=parts, appendix=appendix, config="")
     return text

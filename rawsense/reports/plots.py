@@ -34,6 +34,12 @@ def montage(pictures: np.ndarray, title: str, columns: int = 10, cmap: str = "gr
     return figure
 
 
+def _interval(row: Row, metric: str) -> tuple[float, float]:
+    """A row's interval belongs to the figure that it counts in `correct` and `total`, and to no further column."""
+    counted = "total" in row and round(row[metric] * row["total"]) == row["correct"]
+    return (row["low"], row["high"]) if counted else (row[metric], row[metric])
+
+
 def lines(
     rows: Sequence[Row], x: str, metric: str = "accuracy", by: str | None = None, percent: bool = True, unit: str = ""
 ) -> Figure:
@@ -46,7 +52,7 @@ def lines(
         if ours := [row for row in own if row.get(metric) is not None]:
             at = [row[x] for row in ours]
             axis.plot(at, [scale * row[metric] for row in ours], "o-", color=f"C{index}", markersize=4, label=label)
-            low, high = ([scale * row[side if side in row else metric] for row in ours] for side in ("low", "high"))
+            low, high = scale * np.transpose([_interval(row, metric) for row in ours])
             axis.fill_between(at, low, high, color=f"C{index}", alpha=0.15, linewidth=0)
         if quoted := [row for row in own if row.get("paper") is not None]:
             axis.plot([row[x] for row in quoted], [scale * row["paper"] for row in quoted], "x--", color=f"C{index}")

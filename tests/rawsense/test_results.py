@@ -12,6 +12,7 @@ from rawsense.files import atomic, write_csv
 from rawsense.jobs.sweep import Entry
 from rawsense.reports.layout import grids, latex, markdown
 from rawsense.reports.pages import job_page
+from rawsense.reports.plots import lines
 from rawsense.reports.rows import make_row
 from rawsense.results import Results, Share, read_results
 from rawsense.scoring import scored_in_turn
@@ -83,3 +84,16 @@ def test_objects_shown_in_turn_pool_their_windows_and_a_silent_one_is_wrong():
     metrics = scored_in_turn(votes, np.array([0, 0, -1, 2, 3, 4]), np.array([0, 1]), objects=4).metrics
     assert metrics["window_accuracy"] == Share(1, 5)
     assert metrics["object_accuracy"] == Share(1, 4)
+
+
+def test_a_plot_shades_the_interval_only_under_the_figure_that_it_belongs_to():
+    jobs = {"a": Results({"window_accuracy": Share(60, 100), "object_accuracy": Share(9, 10)})}
+    jobs["a"].attrs |= {"status": "finished", "config": "dataset: {}"}
+    rows = [make_row(Entry({"speed": speed}, ["a"], "window_accuracy", ["object_accuracy"]), jobs) for speed in (1, 2)]
+
+    def shaded(metric):
+        heights = lines(rows, "speed", metric).axes[0].collections[0].get_paths()[0].vertices[:, 1] / 100
+        return heights.min(), heights.max()
+
+    assert shaded("window_accuracy") == pytest.approx(binomtest(60, 100).proportion_ci(method="wilson"), abs=1e-4)
+    assert shaded("object_accuracy") == pytest.approx((0.9, 0.9))
