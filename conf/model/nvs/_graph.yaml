@@ -32,4 +32,4 @@ schedule:
   learning_rate: 1.0e-3
   decay: steps
   drops: [0.4, 0.733]
-  cpu: {epochs: 12, batch_size: 32, decay: cosine}
+  cpu: {epochs: 24, batch_size: 32, decay: cosine}
