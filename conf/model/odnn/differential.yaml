@@ -5,5 +5,6 @@ enlarge: 3
 differential: true
 objective: cross_entropy
 start: lenses
-jitter: 0.6
-schedule: {epochs: 30, batch_size: 1024, learning_rate: 0.4, cpu: {epochs: 30}}
+jitter: 1.0
+misalignment: 0.2   # with the jitter, this keeps the plates from learning the pictures by heart
+schedule: {epochs: 80, batch_size: 1024, learning_rate: 0.3, cpu: {epochs: 80}}
