@@ -19,6 +19,7 @@ from rawsense.jobs.process import Placement, run_job
 from rawsense.jobs.sweep import Sweep
 from rawsense.results import read_results, show
 from rawsense.settings import Config
+from rawsense.tables import described
 
 
 def _out_folder(config: Config, verb: str) -> Path:
@@ -92,7 +93,7 @@ def run_jobs(verb: str, arguments: Arguments) -> int:
     swept = [key for key, text in arguments.overrides.items() if len(values_of(key, text)) > 1]
     jobs: dict[Path, Job] = {}
     for config, overrides in zip(configs, typed, strict=True):
-        job = replace(plan(config, out), title=" ".join(f"{key}={overrides[key]}" for key in swept) or verb)
+        job = replace(plan(config, out), title=described({key: overrides[key] for key in swept}) or verb)
         jobs.setdefault(job.folder, job)
     sweep = Sweep(verb, keys=[key.lstrip("+") for key in arguments.overrides if key != "out"])
     return _run_sweep(list(jobs.values()), sweep, out, arguments)
